@@ -1,0 +1,10 @@
+//! The numerics of carenet. Nothing here knows about R.
+//!
+//! Parallel code uses rayon's current pool, which the caller installs. Results never depend on
+//! that pool's size: work is cut into fixed pieces, whose sums are added in a fixed order.
+
+pub mod error;
+
+pub mod monitor;
+
+pub mod random;

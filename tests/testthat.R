@@ -1,0 +1,4 @@
+library(testthat)
+library(carenet)
+
+test_check("carenet")
