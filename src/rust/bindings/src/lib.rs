@@ -6,10 +6,24 @@ mod args;
 
 mod bridge;
 
+mod claims;
+
+mod ids;
+
+mod network;
+
 mod pool;
+
+mod vectors;
 
 extendr_module! {
     mod carenet;
 
     use bridge;
+
+    use claims;
+
+    use ids;
+
+    use network;
 }

@@ -3,8 +3,16 @@
 //! Parallel code uses rayon's current pool, which the caller installs. Results never depend on
 //! that pool's size: work is cut into fixed pieces, whose sums are added in a fixed order.
 
+pub mod claims;
+
 pub mod error;
+
+pub mod memory;
 
 pub mod monitor;
 
+pub mod network;
+
 pub mod random;
+
+pub mod tasks;

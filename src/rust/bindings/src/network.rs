@@ -1,0 +1,135 @@
+//! Building networks.
+
+use carenet_core::claims::buckets::accumulate;
+use carenet_core::claims::tally::tally;
+use carenet_core::error::Result;
+use carenet_core::memory::concatenate;
+use carenet_core::network::graph::{Columns, Graph, Sparse};
+use carenet_core::network::projection::{Rules, Weight, project};
+use extendr_api::prelude::*;
+
+use crate::args::{Args, mistyped};
+use crate::bridge::{guard, run};
+use crate::claims::{amount, codes};
+use crate::vectors::{copy, doubles, integers};
+
+/// A matrix from its slots `p`, `i` and `x`.
+pub fn sparse(slots: &Args) -> Result<Sparse<'_>> {
+    Sparse::new(
+        slots.integers("p")?,
+        slots.integers("i")?,
+        slots.doubles("x")?,
+    )
+}
+
+/// The slots of each period's matrix. `sizes` are the periods' numbers of nodes.
+fn period_slots(args: &Args, pieces: &[Columns]) -> Result<Robj> {
+    let mut first = 0;
+    let slots = |&size: &i32| {
+        let nodes = first..first + size as usize;
+        first = nodes.end;
+        let mut starts = vec![0; nodes.len() + 1];
+        let (mut rows, mut weights) = (Vec::new(), Vec::new());
+        for piece in pieces {
+            let entries = piece.select(nodes.clone(), &mut starts[1..]);
+            rows.push(&piece.rows[entries.clone()]);
+            weights.push(&piece.weights[entries]);
+        }
+        accumulate(&mut starts);
+        let entries = starts[nodes.len()] as usize;
+        let (mut i, mut x) = (integers(entries), doubles(entries));
+        let targets = (i.elements(), x.elements());
+        run(args, |_| {
+            concatenate(&rows, targets.0);
+            concatenate(&weights, targets.1);
+            Ok(())
+        })?;
+        Ok(list!(
+            p = copy(integers, &starts),
+            i = i.vector,
+            x = x.vector
+        ))
+    };
+    let periods = args.integers("sizes")?.iter().map(slots);
+    Ok(List::from_values(periods.collect::<Result<Vec<_>>>()?).into())
+}
+
+/// The first node of each node's period.
+fn period_starts(args: &Args) -> Result<Vec<i32>> {
+    let mut starts = Vec::new();
+    for &size in args.integers("sizes")? {
+        starts.resize(starts.len() + size as usize, starts.len() as i32);
+    }
+    Ok(starts)
+}
+
+#[extendr]
+fn rs_project(args: Robj) -> Robj {
+    guard(args, |args| {
+        let rules = Rules {
+            weight: match args.text("weight")? {
+                "shared" => Weight::Shared,
+                "geometric" => Weight::Geometric,
+                "minimum" => Weight::Minimum,
+                "newman" => Weight::Newman,
+                "sequence" => Weight::Sequence(args.number("window")?),
+                _ => return Err(mistyped("weight", "known")),
+            },
+            min_shared: args.count("min_shared")? as u32,
+            period_start: &period_starts(args)?,
+            max_providers: args.count("max_providers")?,
+            max_edges: args.count("max_edges")?,
+        };
+        let (patient, node, amount) = (codes(args, "by")?, codes(args, "node")?, amount(args)?);
+        period_slots(
+            args,
+            &run(args, |monitor| {
+                project(patient, node, amount, &rules, monitor)
+            })?,
+        )
+    })
+}
+
+// Matrices from a list of edges, whose repeated pairs add up.
+#[extendr]
+fn rs_sum_edges(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (from, to, amount) = (codes(args, "from")?, codes(args, "to")?, amount(args)?);
+        let period_start = period_starts(args)?;
+        let pieces = run(args, |monitor| {
+            tally(to, from, amount, monitor, |tally| {
+                let mut columns = Columns::default();
+                for run in tally.runs() {
+                    let node = tally.groups[run.start];
+                    let first = period_start[node as usize] as u32;
+                    run.for_each(|at| columns.push(tally.members[at] - first, tally.amounts[at]));
+                    columns.finish(node);
+                }
+                Ok(columns)
+            })
+        })?;
+        period_slots(args, &pieces)
+    })
+}
+
+// The slots of the full matrix whose upper triangle is given.
+#[extendr]
+fn rs_mirror(args: Robj) -> Robj {
+    guard(args, |args| {
+        let upper = sparse(args)?;
+        let graph = run(args, |_| Ok(Graph::undirected(upper)))?;
+        let starts: Vec<i32> = graph.starts.iter().map(|&start| start as i32).collect();
+        let (p, i) = (
+            copy(integers, &starts),
+            copy(integers, bytemuck::cast_slice(&graph.targets)),
+        );
+        Ok(list!(p = p, i = i, x = copy(doubles, &graph.values)).into())
+    })
+}
+
+extendr_module! {
+    mod network;
+    fn rs_project;
+    fn rs_sum_edges;
+    fn rs_mirror;
+}

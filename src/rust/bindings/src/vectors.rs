@@ -1,0 +1,44 @@
+//! Large R vectors that the thread pool fills in place.
+
+use carenet_core::memory::prefer_huge_pages;
+use extendr_api::prelude::*;
+use extendr_api::{AsTypedSlice, Rtype};
+
+/// A new R vector, and its elements, which hold anything until they are written.
+pub struct Output<T: 'static> {
+    pub vector: Robj,
+    elements: &'static mut [T],
+}
+
+impl<T> Output<T>
+where
+    Robj: AsTypedSlice<'static, T>,
+{
+    fn new(kind: Rtype, length: usize) -> Self {
+        let mut vector = Robj::alloc_vector(extendr_api::rtype_to_sxp(kind), length);
+        let elements = vector.as_typed_slice_mut().expect("the type matches");
+        prefer_huge_pages(elements);
+        Self { vector, elements }
+    }
+
+    pub fn elements(&mut self) -> &mut [T] {
+        self.elements
+    }
+}
+
+pub fn integers(length: usize) -> Output<i32> {
+    Output::new(Rtype::Integers, length)
+}
+
+pub fn doubles(length: usize) -> Output<f64> {
+    Output::new(Rtype::Doubles, length)
+}
+
+pub fn copy<T: Copy>(make: fn(usize) -> Output<T>, values: &[T]) -> Robj
+where
+    Robj: AsTypedSlice<'static, T>,
+{
+    let mut output = make(values.len());
+    output.elements().copy_from_slice(values);
+    output.vector
+}
