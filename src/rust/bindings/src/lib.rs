@@ -10,6 +10,10 @@ mod claims;
 
 mod ids;
 
+mod mixed;
+
+mod model;
+
 mod network;
 
 mod pool;
@@ -24,6 +28,8 @@ extendr_module! {
     use claims;
 
     use ids;
+
+    use mixed;
 
     use network;
 }

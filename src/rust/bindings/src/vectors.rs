@@ -42,3 +42,17 @@ where
     output.elements().copy_from_slice(values);
     output.vector
 }
+
+pub fn copy_matrix(matrix: &faer::Mat<f64>) -> Robj {
+    let (rows, columns) = matrix.shape();
+    let mut output = doubles(rows * columns);
+    for j in 0..columns {
+        output.elements()[j * rows..][..rows].copy_from_slice(matrix.col_as_slice(j));
+    }
+    let shape = [rows as i32, columns as i32];
+    output
+        .vector
+        .set_attrib("dim", shape)
+        .expect("the shape fits");
+    output.vector
+}

@@ -7,12 +7,22 @@ pub mod claims;
 
 pub mod error;
 
+pub mod family;
+
+pub mod linalg;
+
 pub mod memory;
+
+pub mod mixed;
 
 pub mod monitor;
 
 pub mod network;
 
+pub mod optimise;
+
 pub mod random;
+
+pub mod simd;
 
 pub mod tasks;

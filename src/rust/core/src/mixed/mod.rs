@@ -1,0 +1,30 @@
+//! Mixed models by maximum likelihood.
+//!
+//! The linear predictor is η = offset + Xβ + ZΛu, with u standard normal. `design` sorts and
+//! whitens the data; `gaussian` and `marginal` are the two likelihoods; `fit` drives either.
+
+mod cells;
+mod design;
+mod effects;
+mod estimate;
+mod fit;
+mod gaussian;
+mod loading;
+mod marginal;
+mod mode;
+mod model;
+mod plan;
+mod profile;
+mod quadrature;
+mod start;
+#[cfg(test)]
+mod tests;
+
+pub use effects::{PredictionError, TermEffects};
+pub use estimate::Estimate;
+pub use fit::{Fit, Status, fit, prediction_error};
+pub use gaussian::{VarianceUncertainty, variance_uncertainty};
+pub use model::{Distribution, Grouping, Model, Serial};
+pub use plan::{Integration, Request};
+pub use profile::{Target, profile_intervals};
+pub use start::Separation;

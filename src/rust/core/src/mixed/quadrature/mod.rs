@@ -1,0 +1,11 @@
+//! Adaptive Gauss–Hermite quadrature: at every level of nested factors, or for one factor of a
+//! crossed design.
+
+mod grid;
+mod hybrid;
+mod hybrid_leaf;
+mod nested;
+mod tree;
+
+pub use hybrid::Hybrid;
+pub use nested::Nested;
