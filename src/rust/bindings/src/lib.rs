@@ -6,6 +6,8 @@ mod args;
 
 mod bridge;
 
+mod ergm;
+
 mod claims;
 
 mod ids;
@@ -24,6 +26,8 @@ extendr_module! {
     mod carenet;
 
     use bridge;
+
+    use ergm;
 
     use claims;
 

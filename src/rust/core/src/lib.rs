@@ -5,6 +5,8 @@
 
 pub mod claims;
 
+pub mod ergm;
+
 pub mod error;
 
 pub mod family;
