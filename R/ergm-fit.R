@@ -37,6 +37,11 @@
 #' match the observed statistics only by mixing very unlike graphs, such as the empty one and
 #' dense ones. `altkstar`, `gwdegree` and `kstar` often are where degrees are very uneven.
 #'
+#' @section Limits:
+#' Dyad-dependent terms, [simulate()] and [ergm_gof()] take 5,000 nodes. A model takes 6,000
+#' coefficients, and so `sociality` about as many nodes, and 30,000 distinct combinations of node
+#' attributes. With `within`, each limit holds for one group.
+#'
 #' @param formula A network on the left, and a sum of terms on the right. The network is a
 #'   `care_network`, or anything that [as_care_network()] takes.
 #' @param within A node attribute, such as the hospital. Each of its values gets a fit of its own,

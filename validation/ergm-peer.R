@@ -6,6 +6,8 @@ suppressMessages(library(ergm))
 source("bench/harness.R")
 source("bench/workloads.R")
 data(florentine, faux.mesa.high, kapferer, package = "ergm")
+# ergm names a node's effect by its position, and carenet by its id.
+network.vertex.names(kapferer) <- seq_len(network.size(kapferer))
 
 physicians <- function(...) {
   data <- physician_network_workload(...)
@@ -28,9 +30,7 @@ models <- list(
 compare <- function(formula) {
   fit <- fit_ergm(formula, effective_size = 4000, seed = 1)
   observed <- summary(formula)
-  stopifnot(isTRUE(all.equal(unname(fit$observed), unname(observed))))
-  named <- !startsWith(names(observed), "sociality")
-  stopifnot(identical(names(coef(fit))[named], names(observed)[named]))
+  stopifnot(isTRUE(all.equal(fit$observed, observed)))
   peer <- suppressMessages(ergm(formula, control = control.ergm(seed = 1)))
   error <- sqrt(diag(vcov(fit)))
   drawn <- simulate(

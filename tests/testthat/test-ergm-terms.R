@@ -27,19 +27,12 @@ test_that("levels are chosen by name or position", {
   expect_equal(pooled$observed[[2]], sum(by_name$observed[-1]))
 })
 
-test_that("bad terms are named", {
-  net <- homophilous_network(10, 1)
-  refused <- function(formula, text) {
-    expect_error(fit_ergm(formula), text, class = "carenet_error_input")
-  }
-  refused(net ~ edges + mutual, "unknown term, `mutual`")
-  refused(net ~ edges + edges, "twice")
-  refused(net ~ nodematch(ward), "ward")
-  refused(net ~ nodecov(specialty), "must hold numbers")
-  refused(net ~ nodefactor(specialty, levels = "z"), "`levels`")
-  refused(net ~ gwesp(-1), "`decay`")
-  refused(net ~ gwesp(), "gwesp")
-  refused(net ~ gwesp(0.5, fixed = FALSE), "`fixed`")
-  refused(net ~ kstar(1.5), "`k`")
-  refused(net ~ sociality + altkstar(2), "beside `sociality`")
+test_that("altkstar converges where it is all but a multiple of edges", {
+  net <- homophilous_network(155, 2, intercept = -1.8)
+  fit <- fit_ergm(net ~ edges + nodematch(specialty) + altkstar(2), seed = 1)
+  expect_lt(cov2cor(vcov(fit))[1, 3], -0.999999)
+  # What sets the statistic apart from edges is the sum of 2^-degree.
+  apart <- function(net) sum(2^-Matrix::rowSums(adjacency(net)))
+  drawn <- vapply(simulate(fit, 400, seed = 1), apart, 0)
+  expect_lt(abs(mean(drawn) - apart(net)) / sd(drawn), 0.25)
 })

@@ -48,7 +48,7 @@ fn read_problem<'a>(problem: &Args, terms: &'a [Args]) -> Result<Problem<'a>> {
     })
 }
 
-/// Drops the draws, and the covariances but for the first `kept` columns' and the variances.
+/// Drops the draws, and keeps the covariances of the first `kept` columns only.
 fn lighten(mut outcome: Result<Outcome>, kept: usize) -> Result<Outcome> {
     if let Ok(Ok(fit)) = &mut outcome {
         let columns = fit.coefficients.len();

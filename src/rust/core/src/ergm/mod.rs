@@ -3,6 +3,7 @@
 //! Every fit starts with the exact estimate of the dyad-independent terms (`independent`). If the
 //! model has other terms, `monte_carlo` climbs from there to the maximum of the full likelihood.
 
+mod chains;
 mod graph;
 mod independent;
 mod information;
@@ -18,8 +19,9 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::monitor::Monitor;
+pub use chains::CHAINS;
 pub use model::{Model, Parameters, Term, Tie};
-pub use monte_carlo::{CHAINS, Effort};
+pub use monte_carlo::Effort;
 pub use simulate::{Schedule, Simulated, simulate};
 
 /// A model and the observed network.

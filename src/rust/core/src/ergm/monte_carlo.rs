@@ -8,18 +8,13 @@
 //! the complete graph. A chain can look settled for ever while one of those holds nearly all the
 //! probability, so they bound the steps. A maximum against such a bound is degenerate.
 
-use rayon::prelude::*;
-
+use super::chains::{CHAINS, Chains};
 use super::graph::Graph;
-use super::model::{Model, Parameters, Tie};
 use super::sample::{Maximum, Sample, Search};
-use super::sampler::Sampler;
 use super::{Cause, Failure, Fit, Outcome, Problem, Record, dot, moved};
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::random::{Stream, stream};
 
-pub const CHAINS: usize = 4;
 const MOST_ITERATIONS: usize = 100;
 const MOST_REJECTIONS: usize = 12;
 /// A graph of probability q, d standard deviations from the mean, has q d² ≤ 1 if the chains
@@ -32,16 +27,6 @@ pub struct Effort {
     pub most_sweeps: usize,
 }
 
-struct Climb<'a> {
-    model: &'a Model<'a>,
-    monitor: &'a Monitor,
-    start: Fit,
-    /// The empty and the complete graph's statistics, less the observed.
-    extremes: Vec<(Cause, Vec<f64>)>,
-    streams: Vec<Stream>,
-    sweeps: usize,
-}
-
 /// The chains at one value of the estimated coefficients.
 struct Position {
     coefficients: Vec<f64>,
@@ -51,28 +36,14 @@ struct Position {
     log_likelihood_variance: f64,
 }
 
-pub fn fit(problem: &Problem, mut start: Fit, seed: u64, monitor: &Monitor) -> Result<Outcome> {
+pub fn fit(problem: &Problem, start: Fit, seed: u64, monitor: &Monitor) -> Result<Outcome> {
     let model = &problem.model;
     let graph = Graph::new(model.nodes, &problem.ties, model.has_partners());
-    start.observed = model.statistics(&graph);
-    start.estimated.extend(model.dependent_columns());
-    let streams = (0..CHAINS)
-        .map(|chain| stream(seed, chain as u64))
-        .collect();
-    let mut climb = Climb {
-        model,
-        monitor,
-        start,
-        extremes: Vec::new(),
-        streams,
-        sweeps: 0,
-    };
-    climb.extremes = vec![climb.extreme(Cause::Empty), climb.extreme(Cause::Complete)];
-    climb.run(graph, problem.effort)
+    Chains::new(model, &graph, start, seed, monitor).climb(graph, problem.effort)
 }
 
-impl Climb<'_> {
-    fn run(mut self, graph: Graph, effort: Effort) -> Result<Outcome> {
+impl Chains<'_> {
+    fn climb(mut self, graph: Graph, effort: Effort) -> Result<Outcome> {
         let width = self.start.estimated.len();
         let rough = (6 * width).max(48) as f64;
         let precise = (20 * width).max(effort.effective_size) as f64;
@@ -199,72 +170,6 @@ impl Climb<'_> {
         (step, bound)
     }
 
-    /// Draws about `size` independent graphs' worth, if each takes `time` sweeps. If they prove
-    /// to take longer, it goes on, up to `spare` sweeps in all.
-    fn draw(
-        &mut self,
-        coefficients: &[f64],
-        graphs: &mut [Graph],
-        time: f64,
-        size: f64,
-        spare: f64,
-    ) -> Result<Sample> {
-        let (model, monitor, start) = (self.model, self.monitor, &self.start);
-        let sampler = Sampler::new(model, &self.parameters(coefficients));
-        let mut draws = vec![Vec::new(); CHAINS];
-        let (mut burn_in, mut more) = ((3.0 * time).ceil() as usize, size * time);
-        loop {
-            let length = (more / CHAINS as f64).ceil() as usize;
-            let chains = graphs.par_iter_mut().zip(&mut self.streams).zip(&mut draws);
-            chains.try_for_each(|((graph, random), draws)| {
-                for sweep in 0..burn_in + length {
-                    monitor.check()?;
-                    sampler.sweep(graph, random);
-                    if sweep >= burn_in {
-                        draws.extend(centred(start, &model.statistics(graph)));
-                    }
-                }
-                Result::Ok(())
-            })?;
-            self.sweeps += CHAINS * (burn_in + length);
-            let sample = Sample::new(&draws, coefficients.len())?;
-            let distance = sample.distance(&sample.mean);
-            let wanted = size * sample.autocorrelation_time * distance.exp();
-            if wanted < 1.1 * sample.count as f64 || wanted > spare || distance > 0.5 {
-                return Ok(sample);
-            }
-            (burn_in, more) = (0, wanted - sample.count as f64);
-        }
-    }
-
-    fn parameters(&self, coefficients: &[f64]) -> Parameters {
-        let mut parameters = self.start.parameters.clone();
-        for (&column, &value) in self.start.estimated.iter().zip(coefficients) {
-            parameters.finite[column] = value;
-        }
-        parameters
-    }
-
-    /// The emptiest or fullest graph that the infinite coefficients allow.
-    fn extreme(&self, cause: Cause) -> (Cause, Vec<f64>) {
-        let model = self.model;
-        let tied = |&(i, j): &Tie| {
-            let log_odds = model.log_odds(&self.start.parameters, i as usize, j as usize);
-            if log_odds.is_finite() {
-                cause == Cause::Complete
-            } else {
-                log_odds > 0.0
-            }
-        };
-        let dyads = (0..model.nodes as u32).flat_map(|j| (0..j).map(move |i| (i, j)));
-        let ties: Vec<Tie> = dyads.filter(tied).collect();
-        let graph = Graph::new(model.nodes, &ties, model.has_partners());
-        (
-            cause,
-            centred(&self.start, &model.statistics(&graph)).collect(),
-        )
-    }
-
     /// Blames the dyad-dependent coefficient that `direction` moves by the most standard errors.
     fn fail(&self, cause: Cause, sample: &Sample, direction: &[f64]) -> Outcome {
         let width = direction.len();
@@ -311,13 +216,6 @@ impl Climb<'_> {
             ..fit
         }
     }
-}
-
-fn centred<'a>(start: &'a Fit, statistics: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-    start
-        .estimated
-        .iter()
-        .map(|&column| statistics[column] - start.observed[column])
 }
 
 /// The gain in log-likelihood over a step, and its Monte Carlo variance, unless the step

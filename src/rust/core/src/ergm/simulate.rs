@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::chains::CHAINS;
 use super::graph::Graph;
 use super::model::{Model, Parameters, Tie};
-use super::monte_carlo::CHAINS;
 use super::sampler::Sampler;
 use crate::error::Result;
 use crate::monitor::Monitor;
