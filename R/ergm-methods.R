@@ -19,7 +19,7 @@
 #' net <- as_care_network(data.frame(from = c(1, 1, 2, 3, 4, 5, 5), to = c(2, 3, 3, 4, 5, 6, 7)))
 #' fit <- fit_ergm(net ~ edges + gwesp(0.5), seed = 1)
 #' summary(fit)
-#' generics::tidy(fit, conf.int = TRUE)
+#' tidy(fit, conf.int = TRUE)
 #' @method summary care_ergm
 #' @export
 summary.care_ergm <- function(object, ...) {
@@ -74,11 +74,11 @@ print_ergm <- function(fit, print_coefficients) {
 #' @exportS3Method stats::vcov care_ergm
 vcov.care_ergm <- function(object, ...) object$vcov
 
+# nolint start: object_name_linter.
+
 #' @rdname summary.care_ergm
 #' @exportS3Method stats::nobs care_ergm
 nobs.care_ergm <- function(object, ...) choose(object$problem$nodes, 2)
-
-# nolint start: object_name_linter.
 
 #' @rdname summary.care_ergm
 #' @exportS3Method stats::logLik care_ergm

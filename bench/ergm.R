@@ -1,6 +1,7 @@
 # fit_ergm() against ergm on `gwesp`, on one thread and at equal Monte Carlo error; then the exact
 # `sociality` fit against logistic regression, and `within` over a country's hospitals.
 #   Rscript bench/ergm.R [gwesp|exact]
+# nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
@@ -69,3 +70,4 @@ if ("exact" %in% parts) {
     check.names = FALSE
   ))
 }
+# nolint end

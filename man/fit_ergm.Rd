@@ -87,6 +87,13 @@ match the observed statistics only by mixing very unlike graphs, such as the emp
 dense ones. \code{altkstar}, \code{gwdegree} and \code{kstar} often are where degrees are very uneven.
 }
 
+\section{Limits}{
+
+Dyad-dependent terms, \code{\link[=simulate]{simulate()}} and \code{\link[=ergm_gof]{ergm_gof()}} take 5,000 nodes. A model takes 6,000
+coefficients, and so \code{sociality} about as many nodes, and 30,000 distinct combinations of node
+attributes. With \code{within}, each limit holds for one group.
+}
+
 \examples{
 set.seed(1)
 physicians <- data.frame(

@@ -49,7 +49,7 @@ rough: \code{summary()} shows its Monte Carlo error.
 net <- as_care_network(data.frame(from = c(1, 1, 2, 3, 4, 5, 5), to = c(2, 3, 3, 4, 5, 6, 7)))
 fit <- fit_ergm(net ~ edges + gwesp(0.5), seed = 1)
 summary(fit)
-generics::tidy(fit, conf.int = TRUE)
+tidy(fit, conf.int = TRUE)
 }
 \seealso{
 Other network models: 

@@ -1,6 +1,7 @@
 # Compares fit_ergm() with the ergm package: every term's name and statistic, the estimates where
 # ergm converges, and the statistics of graphs that ergm's own sampler draws at our estimates.
 #   Rscript validation/ergm-peer.R
+# nolint start: object_usage_linter.
 library(carenet)
 suppressMessages(library(ergm))
 source("bench/harness.R")
@@ -51,3 +52,4 @@ compare <- function(formula) {
 table <- do.call(rbind, lapply(models, compare))
 print_table(table)
 stopifnot(table$`estimate gap (SE)` < 0.3, table$`simulated gap (SD)` < 0.3)
+# nolint end

@@ -1,6 +1,7 @@
 # What each model makes of the study's largest hospital, whose true homophily is known: the
 # estimates, and how far graphs simulated at them are from the observed statistics; or the verdict.
 #   Rscript validation/ergm-workload.R
+# nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
@@ -44,3 +45,4 @@ table <- do.call(rbind, Map(function(term, occasional) {
 }, cases$term, cases$occasional))
 print_table(table)
 stopifnot(is.na(table$`simulated gap (SD)`) | table$`simulated gap (SD)` < 0.25)
+# nolint end
