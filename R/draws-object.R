@@ -91,24 +91,24 @@ NULL
 
 # nolint start: object_name_linter.
 #' @rdname mcmc_draws
-#' @exportS3Method posterior::as_draws
+#' @exportS3Method posterior::as_draws care_mcmc
 as_draws.care_mcmc <- function(x, variables = NULL, ...) {
   posterior::as_draws_array(as.array(x, variables))
 }
 
-#' @exportS3Method posterior::as_draws_array
+#' @exportS3Method posterior::as_draws_array care_mcmc
 as_draws_array.care_mcmc <- function(x, ...) posterior::as_draws_array(as_draws.care_mcmc(x, ...))
 
-#' @exportS3Method posterior::as_draws_df
+#' @exportS3Method posterior::as_draws_df care_mcmc
 as_draws_df.care_mcmc <- function(x, ...) posterior::as_draws_df(as_draws.care_mcmc(x, ...))
 
-#' @exportS3Method posterior::as_draws_matrix
+#' @exportS3Method posterior::as_draws_matrix care_mcmc
 as_draws_matrix.care_mcmc <- function(x, ...) posterior::as_draws_matrix(as_draws.care_mcmc(x, ...))
 
-#' @exportS3Method posterior::as_draws_list
+#' @exportS3Method posterior::as_draws_list care_mcmc
 as_draws_list.care_mcmc <- function(x, ...) posterior::as_draws_list(as_draws.care_mcmc(x, ...))
 
-#' @exportS3Method posterior::as_draws_rvars
+#' @exportS3Method posterior::as_draws_rvars care_mcmc
 as_draws_rvars.care_mcmc <- function(x, ...) posterior::as_draws_rvars(as_draws.care_mcmc(x, ...))
 # nolint end
 
