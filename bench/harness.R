@@ -40,3 +40,13 @@ print_table <- function(table) {
   )
   cat(paste("|", rows, "|"), "", sep = "\n")
 }
+
+# The value of `make()`, which `folder`, unless it is NA, keeps for the next run.
+kept_input <- function(folder, name, make) {
+  if (is.na(folder)) {
+    return(make())
+  }
+  file <- file.path(folder, paste0(name, ".rds"))
+  if (!file.exists(file)) saveRDS(make(), file, compress = FALSE)
+  readRDS(file)
+}

@@ -18,6 +18,8 @@ mod model;
 
 mod network;
 
+mod peer;
+
 mod pool;
 
 mod vectors;
@@ -36,4 +38,6 @@ extendr_module! {
     use mixed;
 
     use network;
+
+    use peer;
 }

@@ -23,6 +23,8 @@ pub mod network;
 
 pub mod optimise;
 
+pub mod peer;
+
 pub mod random;
 
 pub mod simd;

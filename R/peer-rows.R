@@ -1,0 +1,88 @@
+drop_reasons <- c(
+  keys = "with no id or time", early = "too early to have a period before",
+  subset = "outside the subset", history = "with nothing known of the period before",
+  missing = "with a missing value"
+)
+
+# The model's rows, and the number dropped for each reason. A row counts under its first reason.
+choose_rows <- function(model, columns, panel, call) {
+  index <- panel$index
+  size <- length(index$node)
+  needed <- intersect(c(all.vars(model$formula), ".weights"), names(columns))
+  terms <- model$terms[intersect(c(needed, all.vars(model$subset)), names(model$terms))]
+  early <- index$places < index$places[1] + max(0, vapply(terms, `[[`, 0, "reach"))
+  gaps <- find_gaps(model, columns[needed], panel$env)
+  inside <- NULL
+  if (!is.null(model$subset)) {
+    inside <- evaluate_column(model$subset, columns, panel$env, size, call)
+    if (!is.logical(inside)) abort_argument("subset", "TRUE or FALSE for each row", inside, call)
+    lagged <- any(all.vars(model$subset) %in% names(terms))
+    gaps[[2 - lagged]] <- c(gaps[[2 - lagged]], list(which(is.na(inside))))
+  }
+  # Later reasons go in first, so that earlier ones overwrite them.
+  reason <- integer(size)
+  for (rows in gaps$missing) reason[rows] <- 5L
+  for (rows in gaps$history) reason[rows] <- 4L
+  for (rows in index$rows[early]) reason[rows[reason[rows] > 0L]] <- 2L
+  if (!is.null(inside)) reason[which(!inside)] <- 3L
+  if (anyNA(index$period)) reason[is.na(index$period)] <- 1L
+  dropped <- stats::setNames(tabulate(reason, 5), names(drop_reasons))
+  if (sum(dropped) == size) {
+    abort_carenet(
+      c("No rows are left for the model.", i = "{describe_report(list(dropped = dropped))}"),
+      call = call
+    )
+  }
+  list(rows = which(reason == 0L), dropped = dropped)
+}
+
+# The rows where a variable of the formula is missing: `history` if it reads earlier periods.
+find_gaps <- function(model, columns, env) {
+  gaps <- list(history = list(), missing = list())
+  incomplete <- names(columns)[vapply(columns, anyNA, NA)]
+  for (variable in c(formula_variables(model$formula), quote(.weights))) {
+    inputs <- intersect(all.vars(variable), incomplete)
+    if (length(inputs) == 0) next
+    # A call may fill its gaps, as ifelse() can, or refuse them, as poly() does.
+    values <- if (is.call(variable)) {
+      tryCatch(suppressWarnings(list(eval(variable, columns, env))), error = function(error) NULL)
+    }
+    rows <- lapply(values %||% columns[inputs], function(value) which(is_missing(value)))
+    kind <- if (any(inputs %in% names(model$terms))) "history" else "missing"
+    gaps[[kind]] <- c(gaps[[kind]], rows)
+  }
+  gaps
+}
+
+# The expressions that a model frame would hold, those in random terms too.
+formula_variables <- function(expr) {
+  operators <- c("~", "+", "-", "*", ":", "/", "^", "(", "|", "||", "%in%")
+  if (!is.call(expr) || !is.symbol(expr[[1]]) || !as.character(expr[[1]]) %in% operators) {
+    return(list(expr))
+  }
+  unique(unlist(lapply(as.list(expr)[-1], formula_variables)))
+}
+
+# Sentences on dropped rows and unmatched nodes. Without `expected`, the rows that every such model
+# drops are left out.
+describe_report <- function(report, expected = TRUE) {
+  dropped <- report$dropped
+  dropped <- dropped[dropped > 0 & (expected | !names(dropped) %in% c("early", "subset"))]
+  count <- function(n, noun) paste(big_number(n), ifelse(n == 1, noun, paste0(noun, "s")))
+  notes <- if (length(dropped) > 0) {
+    paste0("Dropped ", toString(paste(count(dropped, "row"), drop_reasons[names(dropped)])), ".")
+  }
+  for (name in names(report$unmatched)) {
+    counts <- report$unmatched[[name]]
+    if (all(counts == 0)) next
+    network <- if (name == ".main") "the network" else paste("network", name)
+    notes <- c(notes, sprintf(
+      c(
+        "In the data but, in some period, not in %s: %s, taken as isolated there.",
+        "In %s but, in some period, not in the data: %s, left out of peer means there."
+      ),
+      network, count(counts, "node")
+    )[counts > 0])
+  }
+  notes
+}

@@ -1,0 +1,177 @@
+//! Peer variables, nearest places, the steady state and the autocorrelation model.
+
+use carenet_core::error::Result;
+use carenet_core::peer::influence::Influence;
+use carenet_core::peer::means::{Variable, Wave, peer_means};
+use carenet_core::peer::steady::Dynamics;
+use carenet_core::peer::ties::Reading;
+use carenet_core::peer::{autocorrelation, common, nearby};
+use extendr_api::prelude::*;
+
+use crate::args::Args;
+use crate::bridge::{guard, run};
+use crate::network::sparse;
+
+fn influence<'a>(args: &Args, both: &'a [Args]) -> Result<Influence<'a>> {
+    let isolate_rule = args.flag("isolate_rule")?;
+    Ok(Influence::new(
+        sparse(&both[0])?,
+        sparse(&both[1])?,
+        isolate_rule,
+    ))
+}
+
+fn dynamics<'a>(args: &'a Args, both: &'a [Args]) -> Result<Dynamics<'a>> {
+    let (lag, peer) = (args.doubles("lag")?, args.doubles("peer")?);
+    Ok(Dynamics {
+        influence: influence(args, both)?,
+        lag,
+        peer,
+    })
+}
+
+fn wave(args: &Args) -> Result<Wave<'_>> {
+    Ok(Wave {
+        ties: sparse(args)?,
+        reading: match args.text("reading")? {
+            "in" => Reading::Stored,
+            "out" => Reading::Reversed,
+            _ => Reading::Both,
+        },
+        sources: args.integers("sources")?,
+        node_of_source: args.integers("node_of_source")?,
+        targets: args.integers("targets")?,
+        node_of_target: args.integers("node_of_target")?,
+    })
+}
+
+fn variable(args: &Args) -> Result<Variable<'_>> {
+    let among = args.has("among").then(|| args.integers("among"));
+    Ok(Variable {
+        values: args.doubles("values")?,
+        among: among.transpose()?,
+    })
+}
+
+/// A double vector with R's `NA` for NaN.
+fn with_missing(values: &[f64]) -> Robj {
+    let mark = |&value: &f64| if value.is_nan() { f64::na() } else { value };
+    values.iter().map(mark).collect_robj()
+}
+
+#[extendr]
+fn rs_peer_means(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (waves, variables) = (args.lists("waves")?, args.lists("variables")?);
+        let waves: Vec<_> = waves.iter().map(wave).collect::<Result<_>>()?;
+        let variables: Vec<_> = variables.iter().map(variable).collect::<Result<_>>()?;
+        let (by_strength, rows) = (args.flag("by_strength")?, args.count("rows")?);
+        let columns = run(args, |monitor| {
+            peer_means(&waves, &variables, by_strength, rows, monitor)
+        })?;
+        let means = List::from_values(columns.means.iter().map(|column| with_missing(column)));
+        Ok(list!(means = means, strength = with_missing(&columns.strength)).into())
+    })
+}
+
+#[extendr]
+fn rs_common_peers(args: Robj) -> Robj {
+    guard(args, |args| {
+        let ties = sparse(args)?;
+        Ok(run(args, |monitor| common::common_peers(&ties, monitor))?.into())
+    })
+}
+
+#[extendr]
+fn rs_nearest_places(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (lat, lon, k) = (args.doubles("lat")?, args.doubles("lon")?, args.count("k")?);
+        let found = run(args, |monitor| nearby::nearest(lat, lon, k, monitor))?;
+        let (to, angle): (Vec<_>, Vec<_>) = found
+            .into_iter()
+            .map(|(index, angle)| (index as i32 + 1, angle))
+            .unzip();
+        Ok(list!(to = to, angle = angle).into())
+    })
+}
+
+#[extendr]
+fn rs_spectrum(args: Robj) -> Robj {
+    guard(args, |args| {
+        let both = args.lists("ties")?;
+        let (dynamics, steps) = (dynamics(args, &both)?, args.count("steps")?);
+        let columns = run(args, |monitor| dynamics.hessenberg(steps, monitor))?;
+        Ok(List::from_values(columns).into())
+    })
+}
+
+#[extendr]
+fn rs_steady_state(args: Robj) -> Robj {
+    guard(args, |args| {
+        let both = args.lists("ties")?;
+        let (dynamics, radius) = (dynamics(args, &both)?, args.number("radius")?);
+        let (effect, diagonals) = (args.doubles("effect")?, args.flag("diagonals")?);
+        let (mean, received, given, diagonals) = run(args, |monitor| {
+            let sum = |values, transposed| dynamics.accumulate(values, transposed, radius, monitor);
+            let ones = vec![1.0; effect.len()];
+            let diagonals = diagonals
+                .then(|| dynamics.diagonals(radius, monitor))
+                .transpose()?;
+            Ok((
+                sum(effect, false)?,
+                sum(&ones, false)?,
+                sum(&ones, true)?,
+                diagonals,
+            ))
+        })?;
+        let (own, variance) = diagonals.unwrap_or_default();
+        Ok(list!(
+            mean = mean,
+            received = received,
+            given = given,
+            own = own,
+            variance = variance
+        )
+        .into())
+    })
+}
+
+#[extendr]
+fn rs_fit_autocorrelation(args: Robj) -> Robj {
+    guard(args, |args| {
+        let both = args.lists("ties")?;
+        let halves = |name| {
+            args.doubles(name)
+                .map(|both| both.split_at(both.len() / 2).into())
+        };
+        let problem = autocorrelation::Problem {
+            influence: influence(args, &both)?,
+            directed: args.flag("directed")?,
+            residuals: halves("residuals")?,
+            fitted: args.has("fitted").then(|| halves("fitted")).transpose()?,
+            lower: args.number("lower")?,
+        };
+        let fit = run(args, |monitor| autocorrelation::fit(&problem, monitor))?;
+        let (gram_trace, peer_mean) = fit.expected.unzip();
+        Ok(list!(
+            rho = fit.rho,
+            at_edge = fit.at_edge,
+            log_determinant = fit.log_determinant,
+            traces = fit.traces.to_vec(),
+            gram_trace = gram_trace.unwrap_or(0.0),
+            expected_peer_mean = peer_mean.unwrap_or_default(),
+            factorisations = fit.factorisations as i32
+        )
+        .into())
+    })
+}
+
+extendr_module! {
+    mod peer;
+    fn rs_peer_means;
+    fn rs_common_peers;
+    fn rs_nearest_places;
+    fn rs_spectrum;
+    fn rs_steady_state;
+    fn rs_fit_autocorrelation;
+}
