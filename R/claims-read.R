@@ -1,13 +1,13 @@
-# The pass over a data frame of claims: its columns as codes and numbers for the tally in Rust.
-# The rules of attribution and projection see only this result, never the claims.
-#
-# `columns` maps arguments to column names. `unit` is the argument whose ids are coded afresh in
-# each period, and `other` is the second id.
-read_claims <- function(claims, columns, unit, other, sort_other = TRUE, call = caller_env()) {
+# The passes over a data frame of claims. The rules of cohorts, attribution and projection see only
+# what these functions return, never the claims. `columns` maps arguments to column names.
+
+# The columns as codes and numbers for the tally in Rust. `unit` is the argument whose ids are coded
+# afresh in each period, and `other` is the second id. A row that lacks a value is dropped and
+# counted, unless its argument is `optional`.
+read_claims <- function(claims, columns, unit, other, sort_other = TRUE, optional = NULL,
+                        call = caller_env()) {
   columns <- columns[lengths(columns) > 0]
-  if (columns[[unit]] == columns[[other]]) {
-    abort_carenet("{.arg {unit}} and {.arg {other}} must be different columns.", call = call)
-  }
+  check_different(columns[c(unit, other, "period")], call)
   read <- function(arg, reader, ...) {
     if (arg %in% names(columns)) reader(claims[[columns[[arg]]]], arg, ..., call = call)
   }
@@ -18,8 +18,116 @@ read_claims <- function(claims, columns, unit, other, sort_other = TRUE, call = 
   )
   found <- c(lapply(visits[1:3], `[[`, "codes"), visits[4:5])
   names(found) <- c(unit, other, "period", "value", "date")
-  incomplete <- report_incomplete(rlang::set_names(found[names(columns)], unlist(columns)))
+  if (other %in% optional && !is.null(found$value)) {
+    # A row with no `other` adds no value, so it needs none.
+    found$value[is.na(found[[other]])] <- 0
+  }
+  needed <- setdiff(names(columns), optional)
+  incomplete <- report_incomplete(rlang::set_names(found[needed], unlist(columns[needed])))
   visits$coded <- code_by_period(visits$unit, visits$period, incomplete$rows)
-  visits$unit$codes <- visits$period$codes <- NULL
+  visits$unit$codes <- NULL
   c(visits, list(dropped = incomplete$counts))
+}
+
+check_different <- function(columns, call = caller_env()) {
+  columns <- unlist(columns)
+  same <- names(columns)[columns == columns[duplicated(columns)][1]]
+  if (!anyNA(same)) abort_carenet("{.arg {same}} must be different columns.", call = call)
+}
+
+# All `patients`, from `find_ids()`, and the `patient` and `days` of each claim with a listed code.
+read_listed_claims <- function(claims, columns, code_list, any_origin, call = caller_env()) {
+  check_different(columns[c("patient", "date")], call)
+  diagnoses <- lapply(columns$diagnosis, function(x) diagnosis_column(claims[[x]], x, call))
+  diagnoses <- diagnoses[!vapply(diagnoses, is.null, NA)]
+  values <- lapply(diagnoses, distinct_values)
+  texts <- Map(restore_type, values, diagnoses)
+  distinct <- unique(as.character(unlist(texts)))
+  wanted <- distinct[is_listed(distinct, code_list)]
+  values <- Map(function(values, text) values[text %in% wanted], values, texts)
+  rows <- if (length(diagnoses) > 0) rows_with(diagnoses, values) else integer()
+
+  patients <- find_ids(claims[[columns$patient]], "patient", sorted = FALSE, call)
+  patient <- recode(take(patients$column, rows), patients$values, patients$codes)
+  # Every date is read, because any of them may settle the order of day and month.
+  days <- parse_days(claims[[columns$date]], "date", any_origin, call, rows)
+  unknown <- rows_with(list(patients$column), list(take(patients$values, is.na(patients$codes))))
+  dropped <- c(length(unknown) + count_missing(patients$column), sum(is.na(days) & !is.na(patient)))
+  report_dropped(rlang::set_names(dropped, c(columns$patient, columns$date)))
+  list(patients = patients, patient = patient, days = days)
+}
+
+# Text is left out, because its NA is one of its distinct values.
+count_missing <- function(x) {
+  if (is.character(x)) 0L else call_rust(rs_count_missing, x = x)
+}
+
+# The rows of the `chosen` codes of `patients`, as a table of the same class.
+claims_of_patients <- function(claims, patients, chosen) {
+  is_chosen <- replace(logical(length(patients$ids)), chosen, TRUE)
+  values <- take(patients$values, which(is_chosen[patients$codes]))
+  slice_table(claims, rows_with(list(patients$column), list(values)))
+}
+
+slice_table <- function(table, rows) {
+  slice <- function(x) {
+    is_vector <- typeof(x) %in% c("integer", "double", "character") && is.null(names(x))
+    if (!is_vector || !is.null(dim(x))) {
+      return(vctrs::vec_slice(x, rows))
+    }
+    `attributes<-`(call_rust(rs_gather, x = x, rows = rows), attributes(x))
+  }
+  sliced <- vctrs::new_data_frame(lapply(table, slice), n = length(rows))
+  if (inherits(table, "data.table") && isNamespaceLoaded("data.table")) {
+    return(data.table::setDT(sliced)[])
+  }
+  if (inherits(table, "tbl_df")) vctrs::vec_restore(sliced, table) else sliced
+}
+
+# What the fallback of `assign_hospitals()` needs: the `physician` and the patient `seen` in each
+# claim of the `unassigned` units, and the patient `admitted` and the `hospital` of each stay.
+# Patients are coded afresh in each period, up to `patients`. `hospital` indexes `hospitals`, and
+# so do `billing_hospitals`, the hospitals of `visits`.
+read_stays <- function(claims, admissions, columns, visits, unassigned, call = caller_env()) {
+  rows <- rows_with(list(visits$coded$codes), list(unassigned))
+  seen <- code_ids(take(claims[[columns$patient]], rows), "patient", sorted = FALSE, call)
+  stays <- if (is.null(admissions)) {
+    list(patient = claims[[columns$patient]], hospital = visits$other, period = visits$period$codes)
+  } else {
+    read_admissions(admissions, columns, visits$period, call)
+  }
+  hospitals <- unite_ids(visits$other$ids, stays$hospital$ids, "admissions", call)
+
+  # Only the stays of those physicians' patients matter.
+  patients <- find_ids(stays$patient, "patient", sorted = FALSE, call)
+  codes <- locate_ids(patients$ids, seen$ids, "patient", call)[patients$codes]
+  kept <- rows_with(list(patients$column), list(take(patients$values, which(!is.na(codes)))))
+  seen$codes <- c(seen$codes, recode(take(patients$column, kept), patients$values, codes))
+  period <- c(visits$period$codes[rows], stays$period[kept])
+  coded <- code_by_period(seen, if (!is.null(period)) list(codes = period))
+  list(
+    physician = visits$coded$codes[rows], seen = coded$codes[seq_along(rows)],
+    admitted = coded$codes[length(rows) + seq_along(kept)], patients = length(coded$id),
+    hospital = hospitals$second[stays$hospital$codes[kept]], hospitals = hospitals$ids,
+    billing_hospitals = hospitals$first
+  )
+}
+
+read_admissions <- function(admissions, columns, periods, call) {
+  names <- unlist(columns[c("patient", "hospital", "period")])
+  absent <- setdiff(names, names(admissions))
+  if (length(absent) > 0) {
+    abort_carenet("{.arg admissions} must have the column{?s} {.field {absent}}.", call = call)
+  }
+  stays <- lapply(names, function(name) code_ids(admissions[[name]], "admissions", call = call))
+  report_incomplete(rlang::set_names(lapply(stays, `[[`, "codes"), paste(names, "in admissions")))
+  if (!is.null(periods)) {
+    period <- match_ids(stays$period$ids, periods$labels, "admissions", call)
+    if (length(period) > 0 && length(periods$labels) > 0 && all(is.na(period))) {
+      abort_carenet("{.arg admissions} must share a period with {.arg claims}.", call = call)
+    }
+    stays$period <- period[stays$period$codes]
+  }
+  stays$patient <- admissions[[columns$patient]]
+  stays
 }

@@ -98,7 +98,7 @@ tidy_text <- function(text) {
   # Text that is not valid UTF-8 comes from a Windows program.
   undeclared <- which(Encoding(text) != "latin1" & !validUTF8(text))
   text[undeclared] <- iconv(text[undeclared], "latin1", "UTF-8")
-  Encoding(text)[Encoding(text) != "latin1"] <- "UTF-8"
+  if (length(text) > 0) Encoding(text)[Encoding(text) != "latin1"] <- "UTF-8"
   text <- trimws(enc2utf8(text), whitespace = "[\\h\\v\ufeff]")
   replace(text, text %in% c("", ".", "NA", "NULL"), NA)
 }
@@ -113,9 +113,13 @@ report_incomplete <- function(columns) {
     rows <<- union(rows, which(is.na(column)))
     length(rows) - before
   }, 0L)
+  list(counts = report_dropped(counts), rows = rows)
+}
+
+report_dropped <- function(counts) {
   counts <- counts[counts > 0]
   if (length(counts) > 0) cli::cli_inform("{describe_dropped(counts)}", class = "carenet_dropped")
-  list(counts = counts, rows = rows)
+  counts
 }
 
 describe_dropped <- function(counts) {
@@ -129,6 +133,14 @@ big_number <- function(x) formatC(x, format = "f", digits = 0, big.mark = ",")
 new_table <- function(columns) {
   columns <- columns[!vapply(columns, is.null, NA)]
   structure(columns, class = "data.frame", row.names = .set_row_names(length(columns[[1]])))
+}
+
+# A table of the user's own `keys` and our `columns`. A key keeps its name, so that the table joins;
+# a column of the same name gains a "_".
+result_table <- function(keys, columns) {
+  taken <- names(columns) %in% names(keys)
+  names(columns)[taken] <- paste0(names(columns)[taken], "_")
+  new_table(c(keys, columns))
 }
 
 # `x[rows]`, which keeps bit64's integers whole even when that package is not loaded.

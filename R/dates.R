@@ -5,10 +5,14 @@ parse_dates <- function(x, arg = rlang::caller_arg(x), call = caller_env()) {
 
 # Dates as whole days since 1970. With `any_origin`, for callers that use only gaps, plain numbers
 # that cannot be yyyymmdd are taken as counts of days, as SAS, Stata and spreadsheets store them.
-parse_days <- function(x, arg, any_origin = FALSE, call = caller_env()) {
+# With `rows`, the whole column settles the format, and only those rows are returned.
+parse_days <- function(x, arg, any_origin = FALSE, call = caller_env(), rows = NULL) {
   force(arg)
   x <- plain_column(x, arg, call)
   if (is.logical(x)) x <- as.character(x)
+  if (inherits(x, c("Date", "POSIXct")) && !is.null(rows)) {
+    return(parse_days(x[rows], arg, call = call))
+  }
   if (inherits(x, "Date") && is.integer(x)) {
     return(x)
   }
@@ -25,6 +29,7 @@ parse_days <- function(x, arg, any_origin = FALSE, call = caller_env()) {
     if (is_count) as.double(text) else text_days(text, arg, call)
   }
   days <- floor(as.double(days))
+  if (!is.null(rows)) x <- take(x, rows)
   recode(x, values, as.integer(replace(days, abs(days) > 1e7, NA)))
 }
 

@@ -10,6 +10,12 @@ encode_ids <- function(x, arg = rlang::caller_arg(x), call = caller_env()) {
 
 # Without the labels and, if the ids will never be shown, without sorting text.
 code_ids <- function(x, arg, sorted = TRUE, call = caller_env()) {
+  found <- find_ids(x, arg, sorted, call)
+  list(codes = recode(found$column, found$values, found$codes), ids = found$ids)
+}
+
+# The plain `column`, its distinct `values`, and for each of those its code among the `ids`.
+find_ids <- function(x, arg, sorted = TRUE, call = caller_env()) {
   force(arg)
   x <- plain_column(x, arg, call)
   if (is.logical(x)) x <- as.character(x)
@@ -26,7 +32,7 @@ code_ids <- function(x, arg, sorted = TRUE, call = caller_env()) {
     codes <- replace(order, order, seq_along(order))[codes]
     ids$ids <- take(ids$ids, order)
   }
-  list(codes = recode(x, values, codes), ids = ids$ids)
+  list(column = x, values = values, codes = codes, ids = ids$ids)
 }
 
 distinct_values <- function(x) {
@@ -51,6 +57,13 @@ recode <- function(x, values, codes) {
     return(x)
   }
   call_rust(rs_recode, x = x, values = values, codes = codes)
+}
+
+# The rows in which any of the `columns` has one of its `values`, which are from `distinct_values()`
+# and in its order.
+rows_with <- function(columns, values) {
+  pairs <- Map(function(x, values) list(x = x, values = values), columns, values)
+  call_rust(rs_rows_with, columns = unname(pairs), rows = length(columns[[1]]))
 }
 
 # Distinct values as ids. `labels` is NULL where the values are already in the labels' order, and
@@ -105,23 +118,6 @@ id_labels <- function(x, arg = rlang::caller_arg(x), call = caller_env()) {
   encoded <- code_ids(x, arg, sorted = FALSE, call = call)
   label_values(encoded$ids)[encoded$codes]
 }
-
-# The position of each id in `labels`. Where one side has lost its leading zeros, by being read as
-# numbers, the other side's are ignored, unless that would join two of its ids.
-match_ids <- function(x, labels, arg = rlang::caller_arg(x), call = caller_env()) {
-  encoded <- code_ids(x, arg, sorted = FALSE, call = call)
-  own <- label_values(encoded$ids)
-  positions <- match(own, labels)
-  if (anyNA(positions) && has_leading_zeros(own) != has_leading_zeros(labels)) {
-    bare <- lapply(list(own, labels), sub, pattern = "^0+([0-9]+)$", replacement = "\\1")
-    if (!anyDuplicated(bare[[1]]) && !anyDuplicated(bare[[2]][!duplicated(labels)])) {
-      positions <- match(bare[[1]], bare[[2]])
-    }
-  }
-  positions[encoded$codes]
-}
-
-has_leading_zeros <- function(labels) any(grepl("^0[0-9]+$", labels[startsWith(labels, "0")]))
 
 # As `encode_ids()`, in the order of time: numbers and dates rising, or else a factor's levels.
 encode_periods <- function(x, arg = rlang::caller_arg(x), call = caller_env()) {

@@ -27,12 +27,9 @@ join_nodes <- function(net, nodes, call = caller_env()) {
 
 # The network's nodes and the table's as keys that sort by period and then by id.
 listed_nodes <- function(net, id, period, call) {
-  own <- encode_ids(net$nodes$node)
+  own <- code_ids(net$nodes$node, "net")
   given <- code_ids(id, "nodes", call = call)
-  position <- match_ids(given$ids, own$labels)
-  new <- is.na(position)
-  position[new] <- length(own$ids) + seq_len(sum(new))
-  all <- code_ids(combine_ids(own$ids, take(given$ids, which(new))), "nodes", call = call)
+  all <- unite_ids(own$ids, given$ids, "nodes", call)
 
   periods <- seq_along(net$matrices)
   row <- which(!is.na(given$codes))
@@ -47,26 +44,11 @@ listed_nodes <- function(net, id, period, call) {
     row <- row[!is.na(period)]
     period <- period[!is.na(period)]
   }
-  key <- function(period, code) (period - 1) * length(all$ids) + all$codes[code] - 1
+  key <- function(period, code) (period - 1) * length(all$ids) + code - 1
   list(
-    ids = all$ids, row = row, key = key(period, position[given$codes[row]]),
-    existing = key(rep(periods, period_sizes(net)), own$codes)
+    ids = all$ids, row = row, key = key(period, all$second[given$codes[row]]),
+    existing = key(rep(periods, period_sizes(net)), all$first[own$codes])
   )
-}
-
-# Two vectors of tidy ids as one: numbers if both are, and otherwise text.
-combine_ids <- function(first, second) {
-  if (length(second) == 0) {
-    first
-  } else if (length(first) == 0) {
-    second
-  } else if (inherits(first, "integer64") && inherits(second, "integer64")) {
-    structure(c(unclass(first), unclass(second)), class = "integer64")
-  } else if (all(is.numeric(first), is.numeric(second), !is.object(first), !is.object(second))) {
-    c(first, second)
-  } else {
-    c(label_values(first), label_values(second))
-  }
 }
 
 check_one_row_each <- function(attributes, rows, first_rows, call) {
@@ -99,5 +81,35 @@ add_isolates <- function(net, ids, keys) {
 # The network on other nodes. `moved` gives each old node's row in the layout, or NA.
 rebuild_network <- function(net, layout, moved, edges = edge_rows(net)) {
   slots <- sum_edges(layout, moved[edges$from], moved[edges$to], edges$weight, net$directed)
-  new_care_network(layout, slots, net$directed, net$weight, net$dropped, net$period_name)
+  new_care_network(
+    layout, slots, net$directed, net$weight, net$dropped, net$period_name, net$min_shared
+  )
+}
+
+# The name of the node attribute that a selection picks.
+node_attribute <- function(net, selection, arg, optional = FALSE, call = caller_env()) {
+  attributes <- net$nodes[node_attribute_names(net)]
+  given <- !rlang::quo_is_missing(selection) && !rlang::quo_is_null(selection)
+  if (given && length(attributes) == 0) {
+    abort_carenet(c(
+      "{.arg {arg}} must name a node attribute, but the network has none.",
+      i = "Add them with {.code as_care_network(net, nodes = )}."
+    ), call = call)
+  }
+  select_column(attributes, selection, arg, optional, call)
+}
+
+# A node attribute as groups: its `name`, `ids`, and `codes` for the rows of the node table.
+node_groups <- function(net, selection, arg, optional = FALSE, call = caller_env()) {
+  name <- node_attribute(net, selection, arg, optional, call)
+  if (!is.null(name)) c(list(name = name), code_ids(net$nodes[[name]], arg, call = call))
+}
+
+report_left_out <- function(count, lacking) {
+  if (count > 0) {
+    cli::cli_inform(
+      "Left out {big_number(count)} {cli::qty(count)}node{?s} with no {lacking}.",
+      class = "carenet_dropped"
+    )
+  }
 }

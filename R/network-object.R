@@ -53,6 +53,7 @@ as.data.frame.care_network <- function(x, row.names = NULL, optional = FALSE, ..
   ))
 }
 
+#' @method print care_network
 #' @export
 print.care_network <- function(x, ...) {
   cat(sprintf(
@@ -84,8 +85,9 @@ node_layout <- function(coded, id, period) {
 }
 
 # `slots` holds each period's matrix: its upper triangle, unless the network is directed.
+# `min_shared` is the fewest patients that any edge stands for, if that is known.
 new_care_network <- function(layout, slots, directed, weight, dropped = integer(),
-                             period_name = NULL) {
+                             period_name = NULL, min_shared = NULL) {
   labels <- label_values(layout$nodes$node)
   matrices <- Map(function(slots, rows) {
     new_sparse(slots, if (length(rows) == length(labels)) labels else labels[rows], directed)
@@ -94,7 +96,7 @@ new_care_network <- function(layout, slots, directed, weight, dropped = integer(
     list(
       nodes = layout$nodes, matrices = unname(matrices), periods = layout$periods,
       period_name = period_name, directed = directed, weight = weight, dropped = dropped,
-      format_version = 1L
+      min_shared = min_shared, format_version = 1L
     ),
     class = "care_network"
   )

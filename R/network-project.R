@@ -82,7 +82,7 @@ project_network <- function(claims, node, by, weight = "shared", value = NULL, p
   net <- new_care_network(
     layout, slots,
     directed = weight == "sequence", weight = paste(c(weight, columns$value), collapse = " of "),
-    dropped = visits$dropped, period_name = columns$period
+    dropped = visits$dropped, period_name = columns$period, min_shared = min_shared
   )
   join_nodes(net, nodes)
 }

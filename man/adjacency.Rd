@@ -45,8 +45,12 @@ as.data.frame(net)
 }
 \seealso{
 Other networks: 
+\code{\link{aggregate_network}()},
 \code{\link{as_care_network}()},
 \code{\link{network_conversions}},
-\code{\link{project_network}()}
+\code{\link{network_measures}()},
+\code{\link{node_measures}()},
+\code{\link{project_network}()},
+\code{\link{subset.care_network}()}
 }
 \concept{networks}

@@ -48,7 +48,11 @@ adjacency(net)
 \seealso{
 Other networks: 
 \code{\link{adjacency}()},
+\code{\link{aggregate_network}()},
 \code{\link{network_conversions}},
-\code{\link{project_network}()}
+\code{\link{network_measures}()},
+\code{\link{node_measures}()},
+\code{\link{project_network}()},
+\code{\link{subset.care_network}()}
 }
 \concept{networks}

@@ -37,7 +37,11 @@ if (requireNamespace("igraph", quietly = TRUE)) igraph::as.igraph(net)
 \seealso{
 Other networks: 
 \code{\link{adjacency}()},
+\code{\link{aggregate_network}()},
 \code{\link{as_care_network}()},
-\code{\link{project_network}()}
+\code{\link{network_measures}()},
+\code{\link{node_measures}()},
+\code{\link{project_network}()},
+\code{\link{subset.care_network}()}
 }
 \concept{networks}

@@ -93,7 +93,11 @@ adjacency(net)
 \seealso{
 Other networks: 
 \code{\link{adjacency}()},
+\code{\link{aggregate_network}()},
 \code{\link{as_care_network}()},
-\code{\link{network_conversions}}
+\code{\link{network_conversions}},
+\code{\link{network_measures}()},
+\code{\link{node_measures}()},
+\code{\link{subset.care_network}()}
 }
 \concept{networks}

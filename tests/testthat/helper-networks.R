@@ -27,3 +27,22 @@ dense <- function(net, period = NULL) as.matrix(adjacency(net, period))
 edge_network <- function(from, to, weight = 1, ...) {
   as_care_network(data.frame(from, to, weight), ...)
 }
+
+# Claims with two columns of diagnoses, of which "4280" and "41001" are the listed ones.
+diagnosed_claims <- function(seed) {
+  claims <- random_claims(seed)
+  withr::local_seed(seed + 1)
+  draw <- function() sample(c("4280", "41001", "4019", "V700", NA), 400, TRUE, c(1, 1, 5, 5, 3))
+  transform(claims, dx1 = draw(), dx2 = draw())
+}
+
+# Whole weights make many paths tie.
+random_network <- function(seed, nodes = 30, edges = 70, weights = 1:6, directed = FALSE) {
+  withr::local_seed(seed)
+  ends <- replicate(edges, sample.int(nodes, 2))
+  as_care_network(
+    data.frame(from = ends[1, ], to = ends[2, ], weight = sample(weights, edges, TRUE)),
+    nodes = data.frame(id = seq_len(nodes), group = sample(c("a", "b", "c"), nodes, TRUE)),
+    directed = directed
+  )
+}

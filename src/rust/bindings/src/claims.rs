@@ -1,13 +1,14 @@
 //! Attribution and cohorts.
 
-use carenet_core::claims::plurality::plurality;
-use carenet_core::claims::tally::{Amount, Codes, join, tally};
+use carenet_core::claims::cohort::entries;
+use carenet_core::claims::plurality::{Winners, plurality, plurality_through};
+use carenet_core::claims::tally::{Amount, Codes, Tally, tally};
 use carenet_core::error::Result;
 use extendr_api::prelude::*;
 
 use crate::args::Args;
 use crate::bridge::{guard, run};
-use crate::vectors::{copy, doubles, integers};
+use crate::vectors::{copy_all, doubles, integers};
 
 /// The column of codes `name`, whose number of codes is `name_count`.
 pub fn codes<'a>(args: &'a Args, name: &str) -> Result<Codes<'a>> {
@@ -28,39 +29,74 @@ pub fn amount(args: &Args) -> Result<Amount<'_>> {
     })
 }
 
+/// One integer field of all the pieces, as an R vector.
+fn whole<P>(pieces: &[P], field: impl Fn(&P) -> &Vec<i32>) -> Robj {
+    copy_all(integers, pieces.iter().map(|piece| &field(piece)[..]))
+}
+
+fn winners_table(pieces: &[Winners]) -> Robj {
+    let real = |field: fn(&Winners) -> &[f64]| copy_all(doubles, pieces.iter().map(field));
+    Robj::from(list!(
+        from = whole(pieces, |piece| &piece.groups),
+        to = whole(pieces, |piece| &piece.members),
+        amount = real(|piece| &piece.amounts),
+        share = real(|piece| &piece.shares),
+        tied = whole(pieces, |piece| &piece.tied)
+    ))
+}
+
 #[extendr]
 fn rs_plurality(args: Robj) -> Robj {
     guard(args, |args| {
         let (from, to, amount) = (codes(args, "from")?, codes(args, "to")?, amount(args)?);
-        let (whole, real) = run(args, |monitor| {
-            let pieces = tally(from, to, amount, monitor, |tally| Ok(plurality(tally)))?;
-            let whole = [
-                join(&pieces, |piece| &piece.groups),
-                join(&pieces, |piece| &piece.members),
-                join(&pieces, |piece| &piece.tied),
-            ];
-            Ok((
-                whole,
-                [
-                    join(&pieces, |piece| &piece.amounts),
-                    join(&pieces, |piece| &piece.shares),
-                ],
-            ))
+        let rule = |tally: &Tally| Ok(plurality(tally));
+        Ok(winners_table(&run(args, |monitor| {
+            tally(from, to, amount, monitor, rule)
+        })?))
+    })
+}
+
+#[extendr]
+fn rs_plurality_through(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (physician, seen) = (codes(args, "physician")?, codes(args, "seen")?);
+        let (patient, hospital) = (codes(args, "patient")?, codes(args, "hospital")?);
+        let pieces = run(args, |monitor| {
+            let keep = |tally: &Tally| Ok(tally.clone());
+            let admitted = Tally::join(&tally(patient, hospital, Amount::Rows, monitor, keep)?);
+            let starts = admitted.starts(patient.count);
+            tally(physician, seen, Amount::Rows, monitor, |contacts| {
+                Ok(plurality_through(
+                    contacts,
+                    (&admitted, &starts),
+                    hospital.count,
+                ))
+            })
         })?;
-        let [from, to, tied] = whole.map(|column| copy(integers, &column));
-        let [amount, share] = real.map(|column| copy(doubles, &column));
-        Ok(list!(
-            from = from,
-            to = to,
-            tied = tied,
-            amount = amount,
-            share = share
-        )
-        .into())
+        Ok(winners_table(&pieces))
+    })
+}
+
+#[extendr]
+fn rs_cohort_entries(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (patient, day) = (codes(args, "patient")?, codes(args, "day")?);
+        let (min_claims, min_gap) = (args.count("min_claims")?, args.count("min_gap")? as u32);
+        let rule = |tally: &Tally| Ok(entries(tally, min_claims, min_gap));
+        let pieces = run(args, |monitor| {
+            tally(patient, day, Amount::Rows, monitor, rule)
+        })?;
+        Ok(Robj::from(list!(
+            patient = whole(&pieces, |piece| &piece.patients),
+            claims = whole(&pieces, |piece| &piece.claims),
+            day = whole(&pieces, |piece| &piece.days)
+        )))
     })
 }
 
 extendr_module! {
     mod claims;
     fn rs_plurality;
+    fn rs_plurality_through;
+    fn rs_cohort_entries;
 }

@@ -16,11 +16,17 @@ mod mixed;
 
 mod model;
 
+mod keys;
+
+mod measures;
+
 mod network;
 
 mod peer;
 
 mod pool;
+
+mod rows;
 
 mod vectors;
 
@@ -37,7 +43,11 @@ extendr_module! {
 
     use mixed;
 
+    use measures;
+
     use network;
 
     use peer;
+
+    use rows;
 }

@@ -4,7 +4,9 @@ use carenet_core::claims::buckets::accumulate;
 use carenet_core::claims::tally::tally;
 use carenet_core::error::Result;
 use carenet_core::memory::concatenate;
+use carenet_core::network::aggregate::aggregate;
 use carenet_core::network::graph::{Columns, Graph, Sparse};
+use carenet_core::network::partition::Partition;
 use carenet_core::network::projection::{Rules, Weight, project};
 use extendr_api::prelude::*;
 
@@ -112,6 +114,19 @@ fn rs_sum_edges(args: Robj) -> Robj {
     })
 }
 
+// One period's matrix with its rows and columns summed by group.
+#[extendr]
+fn rs_aggregate(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (matrix, count) = (sparse(args)?, args.flag("count")?);
+        let groups = Partition::new(args.integers("groups")?);
+        period_slots(
+            args,
+            &run(args, |monitor| aggregate(matrix, &groups, count, monitor))?,
+        )
+    })
+}
+
 // The slots of the full matrix whose upper triangle is given.
 #[extendr]
 fn rs_mirror(args: Robj) -> Robj {
@@ -131,5 +146,6 @@ extendr_module! {
     mod network;
     fn rs_project;
     fn rs_sum_edges;
+    fn rs_aggregate;
     fn rs_mirror;
 }

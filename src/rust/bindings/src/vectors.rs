@@ -1,6 +1,6 @@
 //! Large R vectors that the thread pool fills in place.
 
-use carenet_core::memory::prefer_huge_pages;
+use carenet_core::memory::{prefer_huge_pages, split_into};
 use extendr_api::prelude::*;
 use extendr_api::{AsTypedSlice, Rtype};
 
@@ -38,8 +38,25 @@ pub fn copy<T: Copy>(make: fn(usize) -> Output<T>, values: &[T]) -> Robj
 where
     Robj: AsTypedSlice<'static, T>,
 {
-    let mut output = make(values.len());
-    output.elements().copy_from_slice(values);
+    copy_all(make, std::iter::once(values))
+}
+
+/// The pieces, end to end.
+pub fn copy_all<'a, T: Copy>(
+    make: fn(usize) -> Output<T>,
+    pieces: impl Iterator<Item = &'a [T]> + Clone,
+) -> Robj
+where
+    Robj: AsTypedSlice<'static, T>,
+{
+    let lengths = pieces.clone().map(<[T]>::len);
+    let mut output = make(lengths.clone().sum());
+    for (target, piece) in split_into(output.elements(), lengths)
+        .into_iter()
+        .zip(pieces)
+    {
+        target.copy_from_slice(piece);
+    }
     output.vector
 }
 

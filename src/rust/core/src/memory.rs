@@ -53,7 +53,11 @@ pub fn concatenate<T: Copy + Send + Sync>(pieces: &[&[T]], target: &mut [T]) {
 /// Starts to load `slice[index]` into the cache.
 #[inline(always)]
 pub fn prefetch<T>(slice: &[T], index: usize) {
-    let _address = slice.as_ptr().wrapping_add(index);
+    prefetch_address(slice.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+pub fn prefetch_address<T>(_address: *const T) {
     // SAFETY: a prefetch reads nothing, so any address is allowed.
     #[cfg(target_arch = "x86_64")]
     unsafe {

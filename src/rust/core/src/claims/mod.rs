@@ -3,8 +3,10 @@
 //! Columns of codes are R's: from 1, and `MISSING` where there is none.
 
 pub mod buckets;
+pub mod cohort;
 pub mod ids;
 pub mod plurality;
+pub mod rows;
 pub mod tally;
 
 pub const MISSING: i32 = i32::MIN;

@@ -1,6 +1,7 @@
 //! Attribution by plurality.
 
 use super::tally::Tally;
+use crate::network::accumulator::{Accumulator, Grid};
 
 /// Amounts this close, relative to their size, are equal but for rounding.
 const TIE: f64 = 1e-12;
@@ -38,4 +39,29 @@ pub fn plurality(tally: &Tally) -> Winners {
         winners.tied.push(i32::from(leaders > 1));
     }
     winners
+}
+
+/// Gives each group the member that is tied to most of its contacts: for a physician, the hospital
+/// that admitted most of their patients. `contacts` tallies physicians and patients, and `admitted`
+/// patients and hospitals; `starts` says where each patient's entries begin in it.
+pub fn plurality_through(
+    contacts: &Tally,
+    (admitted, starts): (&Tally, &[u32]),
+    hospitals: usize,
+) -> Winners {
+    let (mut counts, mut tally) = (Accumulator::new(hospitals), Tally::default());
+    for run in contacts.runs() {
+        let (group, grid) = (
+            contacts.groups[run.start],
+            Grid::new(run.len() as f64, run.len()),
+        );
+        for &patient in &contacts.members[run] {
+            let stays = starts[patient as usize] as usize..starts[patient as usize + 1] as usize;
+            admitted.members[stays]
+                .iter()
+                .for_each(|&member| counts.add(member as usize, 1.0, grid));
+        }
+        counts.drain(|member, patients, _| tally.push(group, member as u32, patients));
+    }
+    plurality(&tally)
 }

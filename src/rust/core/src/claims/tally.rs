@@ -4,7 +4,7 @@
 //! counts are passed as `Amount::Sum`.
 
 use super::MISSING;
-use super::buckets::{Buckets, Record, bits_for};
+use super::buckets::{Buckets, Record, accumulate, bits_for};
 use crate::error::Result;
 use crate::memory::{concatenate, zeroed};
 use crate::monitor::Monitor;
@@ -28,7 +28,7 @@ pub enum Amount<'a> {
 }
 
 /// Entries sorted by group, member and amount. Groups and members count from 0.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     pub groups: Vec<u32>,
     pub members: Vec<u32>,
@@ -36,6 +36,22 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn push(&mut self, group: u32, member: u32, amount: f64) {
+        self.groups.push(group);
+        self.members.push(member);
+        self.amounts.push(amount);
+    }
+
+    /// Where the entries of each of `count` groups start, and where the last ends.
+    pub fn starts(&self, count: usize) -> Vec<u32> {
+        let mut starts = vec![0; count + 1];
+        self.groups
+            .iter()
+            .for_each(|&group| starts[group as usize + 1] += 1);
+        accumulate(&mut starts);
+        starts
+    }
+
     /// The range of entries of each group.
     pub fn runs(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
         let mut end = 0;
@@ -80,9 +96,11 @@ pub fn tally<T: Send>(
             .then(|| ((group - 1) as u64) << bits.1 | (member - 1) as u64)
     };
     let push = |tally: &mut Tally, key: u64, amount: f64| {
-        tally.groups.push((key >> bits.1) as u32);
-        tally.members.push((key & ((1 << bits.1) - 1)) as u32);
-        tally.amounts.push(amount);
+        tally.push(
+            (key >> bits.1) as u32,
+            (key & ((1 << bits.1) - 1)) as u32,
+            amount,
+        );
     };
     let rows = group.codes.len();
     monitor.begin("Reading the claims", 0);

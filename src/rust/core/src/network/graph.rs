@@ -11,9 +11,9 @@ use crate::memory::{split_into, zeroed};
 /// A square matrix in compressed columns, as the Matrix package holds it.
 #[derive(Clone, Copy)]
 pub struct Sparse<'a> {
-    starts: &'a [i32],
-    rows: &'a [i32],
-    weights: &'a [f64],
+    pub(super) starts: &'a [i32],
+    pub(super) rows: &'a [i32],
+    pub(super) weights: &'a [f64],
 }
 
 impl<'a> Sparse<'a> {
@@ -105,13 +105,26 @@ impl Graph {
         Self::transpose(upper.nodes(), |node| upper.column(node), true)
     }
 
-    /// The graph with an edge from each entry's row to its column.
-    pub fn directed(matrix: Sparse) -> Self {
-        Self::transpose(matrix.nodes(), |node| matrix.column(node), false)
+    /// For each node of a directed network, the nodes that have an edge to it.
+    pub fn inward(matrix: Sparse) -> Self {
+        Self {
+            starts: matrix.starts.iter().map(|&start| start as usize).collect(),
+            targets: bytemuck::cast_slice(matrix.rows).to_vec(),
+            values: matrix.weights.to_vec(),
+        }
+    }
+
+    /// The graph with every edge turned round.
+    pub fn reversed(&self) -> Self {
+        Self::transpose(
+            self.nodes(),
+            |node| (self.neighbours(node), self.weights(node)),
+            false,
+        )
     }
 
     /// With `mirror`, each node's own column comes before its row.
-    pub fn transpose<'a>(
+    fn transpose<'a>(
         nodes: usize,
         column: impl Fn(usize) -> (&'a [u32], &'a [f64]) + Sync,
         mirror: bool,

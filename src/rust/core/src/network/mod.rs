@@ -1,5 +1,15 @@
-//! Networks: their projection from claims, and their measures.
+//! Networks: their projection from claims, their aggregation and their measures.
 
 pub mod accumulator;
+pub mod aggregate;
+mod centrality;
+mod clustering;
+mod components;
+mod eigenvector;
 pub mod graph;
+mod heap;
+pub mod measures;
+pub mod partition;
 pub mod projection;
+mod prune;
+mod search;

@@ -1,0 +1,58 @@
+//! Measures of networks.
+
+use carenet_core::error::Result;
+use carenet_core::network::measures::{Layer, Measure, Request, measure};
+use carenet_core::network::partition::Partition;
+use extendr_api::prelude::*;
+
+use crate::args::mistyped;
+use crate::bridge::{guard, run};
+use crate::network::sparse;
+use crate::vectors::{copy, doubles};
+
+fn parse_measure(name: &str) -> Result<Measure> {
+    Ok(match name {
+        "degree" => Measure::Degree,
+        "strength" => Measure::Strength,
+        "closeness" => Measure::Closeness,
+        "closeness_se" => Measure::ClosenessError,
+        "betweenness" => Measure::Betweenness,
+        "betweenness_se" => Measure::BetweennessError,
+        "eigenvector" => Measure::Eigenvector,
+        "clustering" => Measure::Clustering,
+        "component_size" => Measure::ComponentSize,
+        _ => return Err(mistyped("measures", "known")),
+    })
+}
+
+#[extendr]
+fn rs_node_measures(args: Robj) -> Robj {
+    guard(args, |args| {
+        let names = args.get("measures")?.as_str_vector().unwrap_or_default();
+        let request = Request {
+            measures: names
+                .into_iter()
+                .map(parse_measure)
+                .collect::<Result<_>>()?,
+            normalized: args.flag("normalized")?,
+            samples: args.count("samples")?,
+            seed: args.count("seed")? as u64,
+        };
+        let (ties, arcs) = (args.lists("ties")?, args.lists("arcs")?);
+        let mut layers = Vec::new();
+        for (index, ties) in ties.iter().enumerate() {
+            layers.push(Layer {
+                ties: sparse(ties)?,
+                arcs: arcs.get(index).map(sparse).transpose()?,
+                groups: Partition::new(ties.integers("groups")?),
+            });
+        }
+        let columns = run(args, |monitor| measure(&layers, &request, monitor))?;
+        Ok(List::from_values(columns.iter().map(|column| copy(doubles, column))).into())
+    })
+}
+
+extendr_module! {
+    mod measures;
+    fn rs_node_measures;
+}
