@@ -112,12 +112,12 @@ build_panel <- function(model, data, call = caller_env(), layers = NULL) {
   if (!is.null(model$weights)) {
     columns$.weights <- evaluate_column(model$weights, columns, panel$env, nrow(data), call)
   }
-  chosen <- choose_rows(model, columns, panel, call)
+  chosen <- choose_panel_rows(model, columns, panel, call)
   scaled <- fix_scales(model$terms, columns, chosen$rows)
   if (!identical(scaled, model$terms)) {
     model$terms <- scaled
     columns <- add_term_columns(columns, scaled, panel, call = call)
-    chosen <- choose_rows(model, columns, panel, call)
+    chosen <- choose_panel_rows(model, columns, panel, call)
   }
   model <- drop_idle_indicators(model, columns, chosen$rows)
   kept <- intersect(c(model$id, model$time, all.vars(model$formula), ".weights"), names(columns))

@@ -5,7 +5,7 @@ drop_reasons <- c(
 )
 
 # The model's rows, and the number dropped for each reason. A row counts under its first reason.
-choose_rows <- function(model, columns, panel, call) {
+choose_panel_rows <- function(model, columns, panel, call) {
   index <- panel$index
   size <- length(index$node)
   needed <- intersect(c(all.vars(model$formula), ".weights"), names(columns))
