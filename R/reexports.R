@@ -1,3 +1,8 @@
+#' @importFrom stats anova coef confint deviance df.residual drop1 family fitted formula gaussian
+#' @importFrom stats logLik model.frame model.matrix na.action nobs predict residuals sigma simulate
+#' @importFrom stats terms vcov weights extractAIC
+NULL
+
 #' @importFrom generics tidy
 #' @export
 generics::tidy

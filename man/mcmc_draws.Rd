@@ -8,7 +8,7 @@
 \alias{as.data.frame.care_mcmc}
 \title{Posterior draws of a Bayesian fit}
 \usage{
-\method{as_draws}{care_mcmc}(x, variables = NULL, ...)
+as_draws.care_mcmc(x, variables = NULL, ...)
 
 \method{as.array}{care_mcmc}(x, variables = NULL, ...)
 

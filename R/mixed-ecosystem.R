@@ -1,0 +1,98 @@
+# Lets marginaleffects and DHARMa read a mixed model.
+
+.onLoad <- function(libname, pkgname) {
+  options(
+    marginaleffects_model_classes = union(getOption("marginaleffects_model_classes"), "care_mixed")
+  )
+}
+
+# nolint start: object_name_linter, object_length_linter.
+
+#' @exportS3Method marginaleffects::get_coef
+get_coef.care_mixed <- function(model, ...) model$coefficients
+
+#' @exportS3Method marginaleffects::set_coef
+set_coef.care_mixed <- function(model, coefs, ...) {
+  model$coefficients[] <- coefs
+  model$beta[model$columns[is.finite(coefs)]] <- coefs[is.finite(coefs)]
+  model
+}
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.care_mixed <- function(
+  model,
+  newdata,
+  type = "response",
+  re.form = NULL,
+  allow.new.levels = FALSE,
+  average = FALSE,
+  ...
+) {
+  estimate <- predict.care_mixed(
+    model,
+    newdata,
+    re.form,
+    type %||% "response",
+    allow.new.levels,
+    average = average
+  )
+  data.frame(rowid = newdata[["rowid"]] %||% seq_along(estimate), estimate = unname(estimate))
+}
+
+#' @exportS3Method insight::get_data
+get_data.care_mixed <- function(x, ...) x$model$variables
+
+#' @exportS3Method insight::find_formula
+find_formula.care_mixed <- function(x, ...) {
+  bars <- lapply(split_sum(x$model$formula[[3]], NULL)$bars, function(bar) eval(call("~", bar)))
+  parts <- list(conditional = stats::formula(x$model$terms))
+  if (length(bars) > 0) {
+    parts$random <- if (length(bars) == 1) bars[[1]] else bars
+  }
+  structure(parts, class = c("insight_formula", "list"))
+}
+
+# DHARMa counts a binomial's events, where a model holds proportions.
+dharma_scale <- function(fit) {
+  if (fit$family$family == "binomial") binomial_trials(outcome_trials(fit$model)) else 1
+}
+
+#' @exportS3Method DHARMa::getObservedResponse
+getObservedResponse.care_mixed <- function(object, ...) dharma_outcome(object$model$outcome, object)
+
+dharma_outcome <- function(values, fit) {
+  if (is_gaussian(fit$family)) values else round(values * dharma_scale(fit))
+}
+
+#' @exportS3Method DHARMa::getSimulations
+getSimulations.care_mixed <- function(
+  object,
+  nsim = 1,
+  simulateREs = "user-specified",
+  type = "normal",
+  re.form = NA,
+  ...
+) {
+  if (identical(simulateREs[1], "conditional")) {
+    re.form <- NULL
+  }
+  draw <- outcome_sampler(object, used = used_effects(object$model, re.form))
+  draws <- vapply(seq_len(nsim), function(index) dharma_outcome(draw(), object), object$eta)
+  if (identical(type, "refit")) as.data.frame(draws) else draws
+}
+
+#' @exportS3Method DHARMa::getRefit
+getRefit.care_mixed <- function(object, newresp, ...) {
+  refit_outcome(object, newresp / pmax(dharma_scale(object), 1))
+}
+
+#' @exportS3Method DHARMa::getFitted
+getFitted.care_mixed <- function(object, ...) averaged_means(object)
+
+#' @exportS3Method DHARMa::getFixedEffects
+getFixedEffects.care_mixed <- function(object, ...) object$coefficients
+
+#' @exportS3Method DHARMa::getResiduals
+getResiduals.care_mixed <- function(object, ...) model_residuals(object, "response")
+
+# nolint end

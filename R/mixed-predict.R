@@ -1,0 +1,222 @@
+#' Predict from a mixed model
+#'
+#' @param object A fit from [fit_mixed()].
+#' @param newdata A data frame, or `NULL` for the rows that were fitted.
+#' @param re.form Which random effects to use: `NULL` for all, `NA` or `~0` for none, or a formula
+#'   of some random terms, such as `~ (1 | region)`.
+#' @param type `"link"` or `"response"`.
+#' @param allow.new.levels Whether a level that was not fitted, or a missing one, may have an
+#'   effect of zero. Otherwise it is an error.
+#' @param se.fit Whether to give standard errors too. They cover the coefficients and the random
+#'   effects that are used, with the variances held at their estimates. A new level adds its whole
+#'   variance.
+#' @param average Whether to average the mean over the random effects that are not used, and those
+#'   of new levels, and not set them to zero. With `re.form = NA`, this is the population-averaged
+#'   prediction.
+#' @param ... Not used.
+#' @return A vector, or with `se.fit` a list of `fit` and `se.fit`.
+#' @examples
+#' fit <- fit_mixed(cbind(ncases, ncontrols) ~ alcgp + (1 | agegp), esoph, family = binomial)
+#' drinkers <- data.frame(alcgp = levels(esoph$alcgp))
+#' predict(fit, drinkers, re.form = NA, type = "response")
+#' predict(fit, drinkers, re.form = NA, type = "response", average = TRUE, se.fit = TRUE)
+#' @export
+predict.care_mixed <- function(
+  object,
+  newdata = NULL,
+  re.form = NULL, # nolint: object_name_linter.
+  type = c("link", "response"),
+  allow.new.levels = FALSE,
+  se.fit = FALSE, # nolint: object_name_linter.
+  average = FALSE,
+  ...
+) {
+  type <- check_choice(type, c("link", "response"))
+  check_flag(allow.new.levels)
+  check_flag(se.fit)
+  check_flag(average)
+  used <- used_effects(object$model, re.form)
+  rows <- prediction_rows(object$model, newdata, used, average, allow.new.levels)
+  eta <- linear_predictor(object, rows, used)
+  family <- object$family
+  mean <- if (average) {
+    average_mean(family, eta, unused_variance(object, rows, used))
+  } else if (type == "response") {
+    list(value = inverse_link(family, eta), slope = if (se.fit) family$mu.eta(eta))
+  }
+  result <- list(fit = if (type == "response") mean$value else eta)
+  slope <- if (type == "response") mean$slope else 1
+  if (average && type == "link") {
+    result$fit <- family$linkfun(mean$value)
+    slope <- mean$slope / family$mu.eta(result$fit)
+  }
+  if (se.fit) {
+    result$se.fit <- ifelse(
+      is.finite(eta),
+      slope * sqrt(predictor_variance(object, rows, used)),
+      NA
+    )
+  }
+  result <- lapply(result, function(values) {
+    if (is.null(newdata)) {
+      by_data_row(object, values)
+    } else {
+      stats::setNames(values, row.names(newdata))
+    }
+  })
+  if (se.fit) result else result$fit
+}
+
+# For each random term, which of its columns `re.form` keeps.
+used_effects <- function(model, form, call = caller_env()) {
+  terms <- random_terms(model)
+  if (is.null(form) || identical(form, NA)) {
+    return(lapply(terms, function(term) rep(is.null(form), ncol(term$z))))
+  }
+  check_class(form, "formula", "NULL, NA or a formula", "re.form", call)
+  used <- used_effects(model, NA)
+  for (asked in split_formula(form, call)$random) {
+    labels <- sort(vapply(asked$by, label_of, ""))
+    is_asked <- function(term) {
+      identical(sort(vapply(model$groups[[term$group]]$by, label_of, "")), labels)
+    }
+    own <- Filter(is_asked, terms)
+    known <- all(all.vars(asked$effects) %in% all.vars(model$formula))
+    wanted <- if (known) colnames(random_term(asked$effects, model$frame, NULL, call)$z)
+    if (!known || !all(wanted %in% unlist(lapply(own, function(term) colnames(term$z))))) {
+      abort_carenet(
+        "{.arg re.form} must hold random terms of the model, not {.code {deparse1(form)}}.",
+        call = call
+      )
+    }
+    for (name in names(own)) {
+      used[[name]] <- used[[name]] | colnames(own[[name]]$z) %in% wanted
+    }
+  }
+  used
+}
+
+# The fitted rows, or new ones encoded like them. Groups in `also` get codes even if not used.
+prediction_rows <- function(
+  model,
+  newdata,
+  used,
+  all_slopes,
+  allow_new,
+  also = NULL,
+  call = caller_env()
+) {
+  if (is.null(newdata)) {
+    return(model)
+  }
+  by <- unique(vapply(random_terms(model), `[[`, "", "group")[vapply(used, any, NA)])
+  coded <- union(by, also)
+  rows <- encode_rows(model, newdata, coded, if (all_slopes) names(model$groups) else by, call)
+  for (name in coded) {
+    codes <- rows$groups[[name]]$codes
+    count <- model$groups[[name]]$count
+    unknown <- is.na(codes) | codes > count
+    if (!allow_new && name %in% by && any(unknown)) {
+      abort_carenet(
+        c(
+          "{.var {name}} in {.arg newdata} must have levels that were fitted, but is new or missing
+         in {sum(unknown)} row{?s}.",
+          i = "Use {.code allow.new.levels = TRUE} to give those an effect of zero, or {.code re.form = NA}."
+        ),
+        call = call
+      )
+    }
+    rows$groups[[name]]$codes[is.na(codes)] <- max(count, codes, na.rm = TRUE) +
+      seq_len(sum(is.na(codes)))
+  }
+  rows
+}
+
+# Sums `visit(z, codes, estimate, used)` over the random terms that `rows` has.
+sum_over_terms <- function(fit, rows, used, visit) {
+  terms <- random_terms(rows)
+  estimates <- rlang::set_names(fit$random, names(used))
+  total <- numeric(nrow(rows$x))
+  for (name in names(terms)) {
+    term <- terms[[name]]
+    total <- total + visit(term$z, rows$groups[[term$group]]$codes, estimates[[name]], used[[name]])
+  }
+  total
+}
+
+linear_predictor <- function(fit, rows, used) {
+  fixed_predictor(fit, rows$x, rows$offset) +
+    sum_over_terms(fit, rows, used, function(z, codes, estimate, used) {
+      if (!any(used)) {
+        return(0)
+      }
+      modes <- rbind(t(estimate$modes[used, , drop = FALSE]), 0)
+      rowSums(z[, used, drop = FALSE] * modes[pmin(codes, nrow(modes)), , drop = FALSE])
+    })
+}
+
+unused_variance <- function(fit, rows, used) {
+  sum_over_terms(fit, rows, used, function(z, codes, estimate, used) {
+    variance <- function(columns) rowSums((z %*% (estimate$root * columns))^2)
+    if (any(used)) {
+      ifelse(codes > ncol(estimate$modes), variance(TRUE), variance(!used))
+    } else {
+      variance(TRUE)
+    }
+  })
+}
+
+# The mean, and its slope by the predictor, over a normal effect of this variance.
+average_mean <- function(family, eta, variance) {
+  if (family$link %in% c("identity", "log")) {
+    if (family$link == "log") {
+      eta <- eta + variance / 2
+    }
+    return(list(value = inverse_link(family, eta), slope = family$mu.eta(eta)))
+  }
+  # The trapezoid rule converges geometrically here, at a rate set by the step times the spread.
+  sd <- sqrt(variance)
+  step <- 0.6 / min(max(1, sd, na.rm = TRUE), 100)
+  mean <- list(value = 0, slope = 0)
+  for (node in seq(-7.5, 7.5, by = step)) {
+    weight <- step * stats::dnorm(node)
+    mean$value <- mean$value + weight * inverse_link(family, eta + node * sd)
+    if (length(eta) > 0) mean$slope <- mean$slope + weight * family$mu.eta(eta + node * sd)
+  }
+  mean
+}
+
+# The rows join the model with no weight, so that one solve gives their effects' covariance.
+predictor_variance <- function(fit, rows, used) {
+  x <- rows$x
+  own <- 0
+  if (any(unlist(used)) && nrow(x) > 0) {
+    model <- fit$model
+    stack <- function(old, new) rbind(old, replace(new, !is.finite(new), 0))
+    masks <- split(
+      used,
+      factor(vapply(random_terms(model), `[[`, "", "group"), names(model$groups))
+    )
+    model$groups <- Map(
+      model$groups,
+      rows$groups[names(model$groups)],
+      masks,
+      f = function(old, new, used) {
+        codes <- c(old$codes, as.integer(new$codes %||% rep(1L, nrow(x))))
+        terms <- lapply(seq_along(used), function(index) {
+          z <- new$terms[[index]]$z %||% matrix(0, nrow(x), length(used[[index]]))
+          list(z = stack(old$terms[[index]]$z, z * rep(used[[index]], each = nrow(x))))
+        })
+        list(codes = codes, count = max(codes), terms = terms)
+      }
+    )
+    model$x <- stack(model$x, x)
+    for (name in c("outcome", "weights", "offset")) {
+      model[[name]] <- c(model[[name]], numeric(nrow(x)))
+    }
+    found <- call_with_fit(rs_prediction_error, fit, model = model, fitted_rows = nrow(fit$model$x))
+    x <- x - found$overlap
+    own <- found$own
+  }
+  own + rowSums((x %*% fit$beta_covariance) * x)
+}

@@ -1,0 +1,48 @@
+#' Fitted values and residuals of a mixed model
+#'
+#' Both are given the random effects' modes.
+#'
+#' @param object A fit from [fit_mixed()].
+#' @param type `"response"`, `"pearson"`, `"deviance"` or `"working"`. As in lme4, the default is
+#'   the first for a Gaussian model and the third for the others.
+#' @param scaled Whether to divide by the residual standard deviation.
+#' @param ... Not used.
+#' @return A vector with a value for each row used, and `NA` for rows that `na.exclude` dropped.
+#' @examples
+#' fit <- fit_mixed(distance ~ age + (1 | Subject), nlme::Orthodont)
+#' summary(residuals(fit, scaled = TRUE))
+#' @export
+residuals.care_mixed <- function(object, type = NULL, scaled = FALSE, ...) {
+  type <- type %||% if (is_gaussian(object$family)) "response" else "deviance"
+  values <- model_residuals(
+    object,
+    check_choice(type, c("response", "pearson", "deviance", "working"))
+  )
+  if (scaled && is_gaussian(object$family)) {
+    values <- values / stats::sigma(object)
+  }
+  by_data_row(object, values)
+}
+
+#' @rdname residuals.care_mixed
+#' @export
+fitted.care_mixed <- function(object, ...) {
+  by_data_row(object, inverse_link(object$family, object$eta))
+}
+
+# For any `care_model` that has its linear predictor, `eta`.
+model_residuals <- function(fit, type) {
+  family <- stats::family(fit)
+  outcome <- fit$model$outcome
+  weights <- fit$model$weights
+  mean <- inverse_link(family, fit$eta)
+  error <- outcome - mean
+  values <- switch(
+    type,
+    response = error,
+    working = error / family$mu.eta(fit$eta),
+    pearson = error * sqrt(weights / family$variance(mean)),
+    deviance = sign(error) * sqrt(pmax(family$dev.resids(outcome, mean, weights), 0))
+  )
+  replace(values, error == 0, 0)
+}

@@ -1,0 +1,142 @@
+#' Summarise a mixed model
+#'
+#' Tests of a Gaussian model's coefficients use Satterthwaite's degrees of freedom, as lmerTest
+#' does. Other families get normal tests, with standard errors from the full Hessian.
+#'
+#' A fit also has `vcov()`, `logLik()`, `AIC()`, `BIC()`, `deviance()` (minus twice the
+#' log-likelihood), `sigma()` (the residual standard deviation, the negative binomial's theta, or
+#' 1), `nobs()`, `df.residual()`, `family()`, `formula()`, `terms()`, `model.frame()`,
+#' `model.matrix()`, `weights()` and `update()`.
+#'
+#' @param object A fit from [fit_mixed()].
+#' @param ... Not used.
+#' @return A list whose `coefficients`, which `coef()` extracts, are the table of tests.
+#' @seealso [mixed_estimates], [tidy.care_mixed()]
+#' @examples
+#' summary(fit_mixed(distance ~ age + Sex + (1 | Subject), nlme::Orthodont))
+#' @export
+summary.care_mixed <- function(object, ...) {
+  tests <- coefficient_table(object)
+  statistic <- if (is.null(tests$df)) "z" else "t"
+  table <- cbind(tests$estimate, tests$std.error, tests$df, tests$statistic, tests$p.value)
+  dimnames(table) <- list(
+    tests$term,
+    c(
+      "Estimate",
+      "Std. Error",
+      if (statistic == "t") "df",
+      paste(statistic, "value"),
+      sprintf("Pr(>|%s|)", statistic)
+    )
+  )
+  structure(
+    list(
+      fit = object,
+      coefficients = table,
+      varcor = VarCorr(object),
+      vcov = object$covariance,
+      sigma = stats::sigma(object),
+      logLik = stats::logLik(object),
+      ngrps = vapply(object$model$groups, `[[`, 0L, "count")
+    ),
+    class = "summary.care_mixed"
+  )
+}
+
+#' @export
+print.summary.care_mixed <- function(x, digits = 4, ...) {
+  print_mixed(x$fit, digits, function() {
+    table <- x$coefficients
+    stats::printCoefmat(
+      table,
+      digits = digits,
+      cs.ind = 1:2,
+      tst.ind = ncol(table) - 1,
+      na.print = "",
+      ...
+    )
+  })
+  invisible(x)
+}
+
+#' @export
+print.care_mixed <- function(x, digits = 4, ...) {
+  print_mixed(x, digits, function() print(x$coefficients, digits = digits))
+  invisible(x)
+}
+
+print_mixed <- function(fit, digits, print_coefficients) {
+  model <- fit$model
+  say <- function(...) cat(strwrap(paste0(...), exdent = 2), sep = "\n")
+  number <- function(x) format(x, digits = digits)
+  counts <- vapply(model$groups, `[[`, 0L, "count")
+  say(if (length(counts) > 0) "Mixed model" else "Model", " fitted by ", describe_method(fit))
+  say("Family: ", fit$family$family, " (", fit$family$link, ")")
+  say("Formula: ", deparse1(model$formula))
+  say(
+    "Rows: ",
+    big_number(stats::nobs(fit)),
+    paste(sprintf("; %s: %s", names(counts), big_number(counts)), collapse = "")
+  )
+  if (length(model$dropped) > 0) {
+    say(describe_dropped(model$dropped))
+  }
+  say(sprintf(
+    "Log-likelihood %.2f, AIC %.1f, BIC %.1f",
+    fit$log_likelihood,
+    stats::AIC(fit),
+    stats::BIC(fit)
+  ))
+  if (length(counts) > 0 || is_gaussian(fit$family)) {
+    cat("\nRandom effects:\n")
+    print(VarCorr(fit), digits = digits)
+  }
+  if (!is.null(model$serial)) {
+    say("AR(1) correlation at a gap of ", number(model$serial$step), ": ", number(fit$extras[2]))
+    if (model$serial$nugget) {
+      say("Share of the residual variance that is measurement error: ", number(fit$extras[3]))
+    }
+  }
+  if (fit$family$family == "negative_binomial") {
+    say("Theta: ", number(stats::sigma(fit)))
+  }
+  if (length(fit$coefficients) > 0) {
+    cat("\nFixed effects:\n")
+    print_coefficients()
+  }
+  notes <- c(coefficient_notes(fit), integration_note(fit), boundary_notes(fit))
+  if (length(notes) > 0) {
+    cat("\n")
+  }
+  for (note in notes) {
+    say(note)
+  }
+}
+
+#' @export
+logLik.care_mixed <- function(object, REML = NULL, ...) {
+  # nolint: object_name_linter.
+  if (!is.null(REML) && REML != object$reml) {
+    object <- fit_model(object$model, REML, object$request)
+  }
+  widths <- vapply(object$random, function(term) nrow(term$root), 0L)
+  df <- length(object$coefficients) + sum(widths * (widths + 1) / 2) + length(object$extras)
+  structure(object$log_likelihood, nobs = stats::nobs(object), df = df, class = "logLik")
+}
+
+#' @export
+deviance.care_mixed <- function(object, ...) -2 * object$log_likelihood
+
+#' @export
+df.residual.care_mixed <- function(object, ...) {
+  stats::nobs(object) - attr(stats::logLik(object), "df")
+}
+
+#' @export
+sigma.care_mixed <- function(object, ...) {
+  if (estimates_theta(object$model)) {
+    1 / object$extras
+  } else {
+    object$family$theta %||% c(object$extras, 1)[1]
+  }
+}

@@ -1,0 +1,148 @@
+#' Tidy tables from a mixed model
+#'
+#' The tables have broom.mixed's column names.
+#'
+#' @param x A fit from [fit_mixed()].
+#' @param effects Any of `"fixed"`, `"ran_pars"` (standard deviations and correlations) and
+#'   `"ran_vals"` (each level's effect).
+#' @param conf.int,conf.level,conf.method Whether to add intervals, their level, and the `method`
+#'   of [confint.care_mixed()].
+#' @param exponentiate Whether to turn coefficients into odds or rate ratios.
+#' @param data The data to add columns to. It has a row for each row of the model frame, or of the
+#'   data that were given to the fit.
+#' @param newdata Rows to predict instead.
+#' @param ... Passed to [confint.care_mixed()] by `tidy()`, and to [predict.care_mixed()] by
+#'   `augment()`.
+#' @return A data frame: from `tidy()` a row for each parameter, from `glance()` one row of fit
+#'   statistics, and from `augment()` the data with `.fitted` (on the link scale), `.fixed`
+#'   (without random effects), `.mu` (the mean) and `.resid`.
+#' @examples
+#' fit <- fit_mixed(distance ~ age + (1 | Subject), nlme::Orthodont)
+#' tidy(fit, conf.int = TRUE)
+#' glance(fit)
+#' head(augment(fit))
+#' @export
+tidy.care_mixed <- function(
+  x,
+  effects = c("fixed", "ran_pars"),
+  conf.int = FALSE,
+  conf.level = 0.95, # nolint: object_name_linter.
+  conf.method = "Wald",
+  exponentiate = FALSE,
+  ...
+) {
+  # nolint: object_name_linter.
+  for (effect in effects) {
+    check_choice(effect, c("fixed", "ran_pars", "ran_vals"), "effects")
+  }
+  check_flag(conf.int)
+  check_level(conf.level)
+  check_flag(exponentiate)
+  uncertainty <- variance_uncertainty(x)
+  fixed <- coefficient_table(x, conf.level, uncertainty)
+  variances <- variance_parameters(x)
+  variances$std.error <- ifelse(
+    is.finite(uncertainty$errors) & variances$estimate != 0,
+    uncertainty$errors,
+    NA
+  )
+  if (conf.int) {
+    parm <- if (!"ran_pars" %in% effects) "beta_"
+    ends <- unname(stats::confint(x, parm, conf.level, conf.method, ...))
+    fixed[c("conf.low", "conf.high")] <- utils::tail(ends, nrow(fixed))
+    if (is.null(parm)) variances[c("conf.low", "conf.high")] <- utils::head(ends, nrow(variances))
+  }
+  if (exponentiate) {
+    fixed <- exponentiate_table(fixed)
+  }
+  tables <- list(
+    fixed = fixed,
+    ran_pars = variances,
+    ran_vals = if ("ran_vals" %in% effects) effect_table(x, conf.level)
+  )
+  columns <- c("group", if ("ran_vals" %in% effects) "level", names(fixed))
+  stack_tables(
+    tables[unique(tolower(effects))],
+    "effect",
+    setdiff(columns, if (!conf.int) c("conf.low", "conf.high"))
+  )
+}
+
+exponentiate_table <- function(table) {
+  columns <- c("estimate", "conf.low", "conf.high")
+  table[columns] <- exp(table[columns])
+  table$std.error <- table$std.error * table$estimate
+  table
+}
+
+effect_table <- function(fit, level) {
+  effects <- as.data.frame(ranef(fit))
+  table <- wald_table(
+    stats::setNames(as.double(effects$condval), effects$term),
+    effects$condsd,
+    level = level
+  )
+  table[c("group", "level", "statistic", "p.value")] <- list(
+    effects$grpvar,
+    effects$grp,
+    NULL,
+    NULL
+  )
+  table
+}
+
+# One table from a named list of them, whose names go in the column `key`. Gaps are NA.
+stack_tables <- function(tables, key, columns = unique(unlist(lapply(tables, names)))) {
+  sizes <- vapply(tables, nrow, 0L)
+  stacked <- lapply(rlang::set_names(columns), function(column) {
+    unlist(
+      Map(function(table, size) table[[column]] %||% rep(NA, size), tables, sizes),
+      use.names = FALSE
+    )
+  })
+  new_table(c(stats::setNames(list(rep(names(tables), sizes)), key), stacked))
+}
+
+#' @rdname tidy.care_mixed
+#' @export
+glance.care_mixed <- function(x, ...) {
+  new_table(list(
+    nobs = stats::nobs(x),
+    df = parameter_count(x),
+    sigma = stats::sigma(x),
+    logLik = x$log_likelihood,
+    AIC = stats::AIC(x),
+    BIC = stats::BIC(x),
+    deviance = stats::deviance(x),
+    df.residual = stats::df.residual(x)
+  ))
+}
+
+#' @rdname tidy.care_mixed
+#' @export
+augment.care_mixed <- function(x, data = stats::model.frame(x), newdata = NULL, ...) {
+  x$model$na_action <- NULL
+  rows <- newdata %||% fitted_rows(x$model, data)
+  rows$.fitted <- unname(stats::predict(x, newdata, ...))
+  rows$.fixed <- unname(stats::predict(x, newdata, re.form = NA))
+  rows$.mu <- inverse_link(x$family, rows$.fitted)
+  if (is.null(newdata)) {
+    rows$.resid <- unname(stats::residuals(x))
+  }
+  rows
+}
+
+fitted_rows <- function(model, data, call = caller_env()) {
+  check_data_frame(data, call = call)
+  if (nrow(data) != length(model$rows) && nrow(data) != model$data_rows) {
+    abort_argument(
+      "data",
+      paste("a table of", big_number(model$data_rows), "rows"),
+      nrow(data),
+      call
+    )
+  }
+  data <- as.data.frame(data)
+  attr(data, "terms") <- NULL
+  if (nrow(data) == length(model$rows)) data else data[model$rows, , drop = FALSE]
+}
