@@ -1,7 +1,7 @@
 # Reads a model's formula into the terms of ergm-terms.R, and checks their arguments.
 
 read_ergm_terms <- function(formula, nodes, call) {
-  expressions <- split_sum(formula[[3]])
+  expressions <- summands(formula[[3]])
   labels <- vapply(expressions, deparse1, "")
   readers <- ergm_term_readers(nodes, call)
   terms <- Map(function(expression, label) {
@@ -23,11 +23,11 @@ read_ergm_terms <- function(formula, nodes, call) {
   terms
 }
 
-split_sum <- function(expression) {
+summands <- function(expression) {
   if (!rlang::is_call(expression, c("+", "("))) {
     return(list(expression))
   }
-  do.call(c, lapply(as.list(expression)[-1], split_sum))
+  do.call(c, lapply(as.list(expression)[-1], summands))
 }
 
 check_ergm_terms <- function(names, labels, call) {
