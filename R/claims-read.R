@@ -69,13 +69,16 @@ claims_of_patients <- function(claims, patients, chosen) {
   slice_table(claims, rows_with(list(patients$column), list(values)))
 }
 
+# `x[rows]` on all threads, without attributes. No row can be NA.
+gather <- function(x, rows) call_rust(rs_gather, x = x, rows = rows)
+
 slice_table <- function(table, rows) {
   slice <- function(x) {
     is_vector <- typeof(x) %in% c("integer", "double", "character") && is.null(names(x))
     if (!is_vector || !is.null(dim(x))) {
       return(vctrs::vec_slice(x, rows))
     }
-    `attributes<-`(call_rust(rs_gather, x = x, rows = rows), attributes(x))
+    `attributes<-`(gather(x, rows), attributes(x))
   }
   sliced <- vctrs::new_data_frame(lapply(table, slice), n = length(rows))
   if (inherits(table, "data.table") && isNamespaceLoaded("data.table")) {
@@ -89,31 +92,27 @@ slice_table <- function(table, rows) {
 # Patients are coded afresh in each period, up to `patients`. `hospital` indexes `hospitals`, and
 # so do `billing_hospitals`, the hospitals of `visits`.
 read_stays <- function(claims, admissions, columns, visits, unassigned, call = caller_env()) {
-  rows <- rows_with(list(visits$coded$codes), list(unassigned))
-  seen <- code_ids(take(claims[[columns$patient]], rows), "patient", sorted = FALSE, call)
+  patients <- code_ids(claims[[columns$patient]], "patient", sorted = FALSE, call)
   stays <- if (is.null(admissions)) {
-    list(patient = claims[[columns$patient]], hospital = visits$other, period = visits$period$codes)
+    list(patient = patients$codes, hospital = visits$other, period = visits$period$codes)
   } else {
-    read_admissions(admissions, columns, visits$period, call)
+    read_admissions(admissions, columns, patients$ids, visits$period, call)
   }
   hospitals <- unite_ids(visits$other$ids, stays$hospital$ids, "admissions", call)
-
-  # Only the stays of those physicians' patients matter.
-  patients <- find_ids(stays$patient, "patient", sorted = FALSE, call)
-  codes <- locate_ids(patients$ids, seen$ids, "patient", call)[patients$codes]
-  kept <- rows_with(list(patients$column), list(take(patients$values, which(!is.na(codes)))))
-  seen$codes <- c(seen$codes, recode(take(patients$column, kept), patients$values, codes))
+  rows <- rows_with(list(visits$coded$codes), list(unassigned))
+  kept <- rows_with(list(stays$hospital$codes), list(seq_along(stays$hospital$ids)))
+  patients$codes <- c(gather(patients$codes, rows), gather(stays$patient, kept))
   period <- c(visits$period$codes[rows], stays$period[kept])
-  coded <- code_by_period(seen, if (!is.null(period)) list(codes = period))
+  coded <- code_by_period(patients, if (!is.null(period)) list(codes = period))
   list(
-    physician = visits$coded$codes[rows], seen = coded$codes[seq_along(rows)],
-    admitted = coded$codes[length(rows) + seq_along(kept)], patients = length(coded$id),
-    hospital = hospitals$second[stays$hospital$codes[kept]], hospitals = hospitals$ids,
+    physician = gather(visits$coded$codes, rows), seen = gather(coded$codes, seq_along(rows)),
+    admitted = gather(coded$codes, length(rows) + seq_along(kept)), patients = length(coded$id),
+    hospital = hospitals$second[gather(stays$hospital$codes, kept)], hospitals = hospitals$ids,
     billing_hospitals = hospitals$first
   )
 }
 
-read_admissions <- function(admissions, columns, periods, call) {
+read_admissions <- function(admissions, columns, patients, periods, call) {
   names <- unlist(columns[c("patient", "hospital", "period")])
   absent <- setdiff(names, names(admissions))
   if (length(absent) > 0) {
@@ -128,6 +127,6 @@ read_admissions <- function(admissions, columns, periods, call) {
     }
     stays$period <- period[stays$period$codes]
   }
-  stays$patient <- admissions[[columns$patient]]
+  stays$patient <- locate_ids(stays$patient$ids, patients, "admissions", call)[stays$patient$codes]
   stays
 }

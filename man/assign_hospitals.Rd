@@ -70,6 +70,7 @@ table(staff$rule)
 Other claims: 
 \code{\link{assign_plurality}()},
 \code{\link{select_cohort}()},
-\code{\link{simulate_claims}()}
+\code{\link{simulate_claims}()},
+\code{\link{suppress_small_cells}()}
 }
 \concept{claims}

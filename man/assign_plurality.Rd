@@ -54,6 +54,7 @@ assign_plurality(claims, from = patient, to = physician)
 Other claims: 
 \code{\link{assign_hospitals}()},
 \code{\link{select_cohort}()},
-\code{\link{simulate_claims}()}
+\code{\link{simulate_claims}()},
+\code{\link{suppress_small_cells}()}
 }
 \concept{claims}

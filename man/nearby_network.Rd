@@ -57,9 +57,16 @@ network_nodes(nearby)
 \seealso{
 Other networks: 
 \code{\link{adjacency}()},
+\code{\link{aggregate_network}()},
 \code{\link{as_care_network}()},
 \code{\link{network_conversions}},
-\code{\link{project_network}()}
+\code{\link{network_measures}()},
+\code{\link{node_measures}()},
+\code{\link{plot_correlations}()},
+\code{\link{plot_network}()},
+\code{\link{plot_ties}()},
+\code{\link{project_network}()},
+\code{\link{subset.care_network}()}
 
 Other peer effects: 
 \code{\link{fit_autocorrelation}()},

@@ -95,9 +95,13 @@ Other networks:
 \code{\link{adjacency}()},
 \code{\link{aggregate_network}()},
 \code{\link{as_care_network}()},
+\code{\link{nearby_network}()},
 \code{\link{network_conversions}},
 \code{\link{network_measures}()},
 \code{\link{node_measures}()},
+\code{\link{plot_correlations}()},
+\code{\link{plot_network}()},
+\code{\link{plot_ties}()},
 \code{\link{subset.care_network}()}
 }
 \concept{networks}

@@ -86,6 +86,7 @@ head(select_cohort(claims, patient, date, c(dx1, dx2), "428*", output = "patient
 Other claims: 
 \code{\link{assign_hospitals}()},
 \code{\link{assign_plurality}()},
-\code{\link{simulate_claims}()}
+\code{\link{simulate_claims}()},
+\code{\link{suppress_small_cells}()}
 }
 \concept{claims}

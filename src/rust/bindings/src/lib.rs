@@ -28,6 +28,8 @@ mod pool;
 
 mod rows;
 
+mod suppression;
+
 mod vectors;
 
 extendr_module! {
@@ -50,4 +52,6 @@ extendr_module! {
     use peer;
 
     use rows;
+
+    use suppression;
 }

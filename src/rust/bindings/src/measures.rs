@@ -1,6 +1,7 @@
-//! Measures of networks.
+//! Measures and layouts of networks.
 
 use carenet_core::error::Result;
+use carenet_core::network::layout::layout;
 use carenet_core::network::measures::{Layer, Measure, Request, measure};
 use carenet_core::network::partition::Partition;
 use extendr_api::prelude::*;
@@ -52,7 +53,22 @@ fn rs_node_measures(args: Robj) -> Robj {
     })
 }
 
+#[extendr]
+fn rs_layout(args: Robj) -> Robj {
+    guard(args, |args| {
+        let ends = args.integers("from")?.iter().zip(args.integers("to")?);
+        let edges: Vec<_> = ends
+            .map(|(&from, &to)| (from as usize - 1, to as usize - 1))
+            .collect();
+        let nodes = args.count("nodes")?;
+        let places = run(args, |monitor| layout(nodes, &edges, monitor))?;
+        let (x, y): (Vec<_>, Vec<_>) = places.into_iter().map(|[x, y]| (x, y)).unzip();
+        Ok(list!(x = copy(doubles, &x), y = copy(doubles, &y)).into())
+    })
+}
+
 extendr_module! {
     mod measures;
     fn rs_node_measures;
+    fn rs_layout;
 }

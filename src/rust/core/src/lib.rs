@@ -29,4 +29,6 @@ pub mod random;
 
 pub mod simd;
 
+pub mod suppression;
+
 pub mod tasks;

@@ -8,6 +8,7 @@ mod components;
 mod eigenvector;
 pub mod graph;
 mod heap;
+pub mod layout;
 pub mod measures;
 pub mod partition;
 pub mod projection;

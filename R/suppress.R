@@ -1,0 +1,172 @@
+#' Hide small counts of patients
+#'
+#' Medicare forbids publishing a count of patients from 1 to 10, or figures that reveal one. This
+#' hides each such count, and as many others as keep the totals from giving it away.
+#'
+#' @section What is guaranteed:
+#' Suppose that a reader has every figure left in the result, and every total over the table's rows,
+#' columns or groups that is not withheld. For each small count, there is then another table that
+#' agrees with all of those, in which that count is at least `threshold`. So show every hidden count
+#' with one mark, such as `*`, and never as "<11". Zeros stay.
+#'
+#' A total is withheld if it is small itself, or if no other choice was found. One that is in `x`
+#' is hidden there. The others are listed in the attribute `withheld_totals`, with a message.
+#' Separate tables of the same patients can still reveal a count, so pass them as one.
+#'
+#' @section Tables:
+#' Rows or columns labelled `Total`, `Sum`, `All` or `Overall` are taken as totals, and must add up.
+#' The columns of `by` may be crossed, or nested as hospitals are in regions. There may be six of
+#' them, and a million rows.
+#'
+#' With `total`, the rest of it is protected too: 95 survivors of 100 patients reveal 5 deaths.
+#' Unless `counts` are parts of a `total`, one that is never below another may include it, so
+#' a small difference between the two is also protected.
+#'
+#' @section Networks:
+#' Hidden edges are removed. The totals are each node's strength and the network's total weight,
+#' as they were before. There may be two million edges in a period.
+#'
+#' The weights must count patients: `"shared"`, `"sequence"`, or whole numbers of your own. Other
+#' weights do not show how many patients they stand for, so build such a network, or the one that
+#' you aggregate, with `min_shared = 11`. Node attributes are not checked: pass
+#' [network_nodes()] as a table.
+#'
+#' @param x A data frame, a table, matrix or vector of counts, or a `care_network`.
+#' @param counts The columns of counts. By default, all columns of whole numbers not in `by`.
+#' @param by The columns that label the rows. By default, all that are not numbers, and then as
+#'   many columns of whole numbers, from the left, as tell the rows apart.
+#' @param total A column that includes the `counts`, such as the patients among whom some died.
+#' @param derived Columns that would reveal a row's counts, such as rates. They are hidden in any
+#'   row with a hidden count. By default, all other columns of numbers.
+#' @param threshold The smallest count, other than 0, that may be shown.
+#' @return `x`, with `NA` for what is hidden, or a network without its hidden edges.
+#' @family claims
+#' @examples
+#' stays <- rbind(north = c(women = 4, men = 60, unknown = 35), south = c(48, 52, 20))
+#' suppress_small_cells(stays)
+#'
+#' deaths <- data.frame(hospital = c("a", "b", "c"), n = c(90, 250, 400), died = c(3, 25, 61))
+#' deaths$rate <- deaths$died / deaths$n
+#' suppress_small_cells(deaths, counts = died, total = n)
+#' @export
+suppress_small_cells <- function(x, counts = NULL, by = NULL, total = NULL, derived = NULL,
+                                 threshold = 11) {
+  check_number(threshold, min = 2, max = 1000, whole = TRUE)
+  selections <- rlang::enquos(counts = counts, by = by, total = total, derived = derived)
+  if (is.data.frame(x)) {
+    return(suppress_data_frame(x, table_roles(x, selections), threshold))
+  }
+  given <- names(Filter(Negate(rlang::quo_is_null), selections))
+  if (length(given) > 0) abort_carenet("{.arg {given}} can be given only for a data frame.")
+  if (inherits(x, "care_network")) {
+    return(suppress_network(x, threshold))
+  }
+  if (!is.numeric(x)) abort_argument("x", "a data frame, a table of counts or a network", x)
+  table <- if (inherits(x, "ftable")) as.table(x) else as.array(x)
+  labels <- Map(`%||%`, dimnames(table) %||% list(NULL), lapply(dim(table), seq_len))
+  names(labels) <- make.unique(ifelse(rlang::names2(labels) == "", "dimension", names(labels)))
+  labels <- expand.grid(labels, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
+  found <- hide_counts(labels, list(x = whole_counts(c(table), "x")), NULL, threshold)
+  table[found$hidden] <- NA
+  if (inherits(x, "ftable")) table <- stats::ftable(table, row.vars = names(attr(x, "row.vars")))
+  x[is.na(c(table))] <- NA
+  report_withheld(x, found$withheld)
+}
+
+whole_counts <- function(x, arg, call = caller_env()) {
+  x <- plain_amounts(x, arg, call)
+  row <- match(TRUE, x != round(x) | x > 1e15)
+  if (!is.na(row)) abort_argument(arg, "whole numbers of patients", x[row], call)
+  x
+}
+
+table_roles <- function(x, selections, call = caller_env()) {
+  if (anyDuplicated(names(x))) abort_carenet("{.arg x} must not repeat a column name.", call = call)
+  pick <- function(arg, select = select_columns) select(x, selections[[arg]], arg, TRUE, call)
+  roles <- list(
+    counts = pick("counts"), by = pick("by"), total = pick("total", select_column),
+    derived = pick("derived")
+  )
+  roles$counts <- setdiff(roles$counts, roles$total)
+  free <- setdiff(names(x), unlist(roles))
+  numbers <- Filter(function(name) is.numeric(x[[name]]), free)
+  whole <- Filter(function(name) rlang::is_integerish(c(unclass(x[[name]]))), numbers)
+  if (is.null(roles$by)) {
+    roles$by <- Filter(function(name) is.atomic(x[[name]]), setdiff(free, numbers))
+    for (name in utils::head(whole, length(whole) - (length(roles$counts) == 0))) {
+      labels <- new_table(c(list(rep(1L, nrow(x))), as.list(x)[roles$by]))
+      if (vctrs::vec_duplicate_any(labels)) roles$by <- c(roles$by, name)
+    }
+    if (length(roles$counts) == 0) check_clear_counts(x, intersect(whole, roles$by), call)
+  }
+  if (length(roles$counts) == 0) roles$counts <- setdiff(whole, roles$by)
+  if (length(roles$counts) == 0) {
+    abort_carenet("{.arg counts} must name a column of whole numbers.", call = call)
+  }
+  roles$derived <- roles$derived %||% setdiff(numbers, unlist(roles))
+  roles
+}
+
+# A column of small numbers that seems to label the rows may as well be a count.
+check_clear_counts <- function(x, labels, call) {
+  unclear <- Filter(function(name) any(x[[name]] %in% 1:1000), labels)
+  if (length(unclear) > 0) {
+    abort_carenet(
+      "{.arg counts} or {.arg by} must be given, because {.field {unclear}} could be either.",
+      call = call
+    )
+  }
+}
+
+suppress_data_frame <- function(x, roles, threshold, call = caller_env()) {
+  names <- c(roles$counts, roles$total)
+  counts <- lapply(rlang::set_names(names), function(name) whole_counts(x[[name]], name, call))
+  hidden <- matrix(FALSE, nrow(x), length(names), dimnames = list(NULL, names))
+  withheld <- list()
+  for (reading in count_readings(counts, roles$total, threshold, call)) {
+    columns <- c(reading$parts, reading$total)
+    found <- hide_counts(as.list(x)[roles$by], counts[columns], reading$total, threshold, call)
+    hidden[, columns] <- hidden[, columns] | found$hidden
+    withheld <- c(withheld, list(found$withheld))
+  }
+  for (name in names) x[[name]][hidden[, name]] <- NA
+  for (name in roles$derived) x[[name]] <- vctrs::vec_assign(x[[name]], rowSums(hidden) > 0, NA)
+  report_withheld(x, unique(do.call(rbind, withheld)))
+}
+
+# The ways in which the columns may add up, each as `parts` and perhaps their `total`.
+count_readings <- function(counts, total, threshold, call) {
+  rest <- function(total, parts) stats::na.omit(counts[[total]] - Reduce(`+`, counts[parts]))
+  if (is.null(total) && length(counts) > 2) {
+    total <- Find(function(name) all(rest(name, names(counts) != name) == 0), names(counts))
+  }
+  parts <- setdiff(names(counts), total)
+  readings <- list(list(parts = parts, total = total))
+  if (!is.null(total)) {
+    if (all(rest(total, parts) >= 0)) {
+      return(readings)
+    }
+    above <- Filter(function(part) any(rest(total, part) < 0), parts)
+    if (length(above) > 0) {
+      abort_carenet("{.arg total} must be at least {.field {above}} in every row.", call = call)
+    }
+    readings <- lapply(parts, function(part) list(parts = part, total = total))
+  }
+  pairs <- expand.grid(parts = parts, total = parts, stringsAsFactors = FALSE)
+  reveals <- function(pair) {
+    gap <- rest(pair$total, pair$parts)
+    all(gap >= 0) && any(gap > 0 & gap < threshold)
+  }
+  c(readings, Filter(reveals, split(pairs, seq_len(nrow(pairs)))))
+}
+
+report_withheld <- function(x, withheld) {
+  if (nrow(withheld) > 0) {
+    attr(x, "withheld_totals") <- withheld
+    cli::cli_inform(c(
+      "{nrow(withheld)} total{?s} that {?is/are} not in the result must not be published.",
+      i = "See its attribute {.code withheld_totals}, where {.code NA} stands for all."
+    ), class = "carenet_withheld")
+  }
+  x
+}

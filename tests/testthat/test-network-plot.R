@@ -1,0 +1,37 @@
+drawn <- function(plot) ggplot2::ggplot_build(plot)$data
+
+test_that("a layout keeps tied nodes together, and is the same on every run", {
+  pairs <- utils::combn(8, 2)
+  net <- edge_network(c(pairs[1, ], pairs[1, ] + 8, 1), c(pairs[2, ], pairs[2, ] + 8, 9))
+  layers <- drawn(plot(net))
+  expect_identical(vapply(layers, nrow, 0L), c(57L, 16L, 16L))
+  distances <- as.matrix(stats::dist(layers[[2]][c("x", "y")]))
+  expect_lt(2 * mean(distances[1:8, 1:8]), mean(distances[1:8, 9:16]))
+  expect_identical(layers[[2]]$size == max(layers[[2]]$size), 1:16 %in% c(1, 9))
+  expect_identical(drawn(plot_network(net)), layers)
+})
+
+test_that("a crowded picture keeps each node's strongest edge, and says so", {
+  net <- edge_network(c(1, 1, 2, 3), c(2, 3, 3, 4), c(9, 8, 7, 1))
+  expect_identical(strongest_edges(net, 1:4, 3)$weight, c(1, 8, 9))
+  expect_match(plot_network(net, max_edges = 3)$labels$caption, "3 of 4 edges")
+})
+
+test_that("a map puts nodes and edges at their coordinates", {
+  nodes <- data.frame(id = 1:3, lon = c(NA, -71, -72), lat = c("40", "42", "43"))
+  net <- edge_network(c(1, 2), c(2, 3), nodes = nodes)
+  expect_message(layers <- drawn(plot_network_map(net)), "1 node with no coordinates")
+  ends <- unlist(layers[[1]][c("x", "y", "xend", "yend")], use.names = FALSE)
+  expect_identical(ends, c(-71, 42, -72, 43))
+  expect_identical(layers[[2]]$y, c(42, 43))
+  expect_error(plot_network_map(net, lat = node), "`lat` must name one column")
+})
+
+test_that("many categories are pooled, and odd networks draw", {
+  nodes <- data.frame(id = 1:40, kind = c(rep("common", 20), letters[1:19], NA))
+  plot <- plot_network(edge_network(1, 2, nodes = nodes, directed = TRUE), kind, size = NULL)
+  expect_identical(levels(plot$data$colour)[c(3, 8)], c("c", "(14 others)"))
+  expect_length(unique(drawn(plot)[[2]]$colour), 8)
+  alone <- project_network(data.frame(a = 1, b = 1), a, b)
+  expect_identical(nrow(drawn(plot_network(alone, "closeness"))[[2]]), 1L)
+})
