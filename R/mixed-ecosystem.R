@@ -44,7 +44,7 @@ get_data.care_mixed <- function(x, ...) x$model$variables
 
 #' @exportS3Method insight::find_formula
 find_formula.care_mixed <- function(x, ...) {
-  bars <- lapply(split_sum(x$model$formula[[3]], NULL)$bars, function(bar) eval(call("~", bar)))
+  bars <- lapply(separate_bars(x$model$formula[[3]], NULL)$bars, function(bar) eval(call("~", bar)))
   parts <- list(conditional = stats::formula(x$model$terms))
   if (length(bars) > 0) {
     parts$random <- if (length(bars) == 1) bars[[1]] else bars

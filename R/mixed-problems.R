@@ -43,9 +43,8 @@ check_maximum <- function(model, result, call) {
       call = call
     )
   }
-  if (result$status == "unbounded") {
-    sizes <- vapply(result$terms, function(term) max(abs(term$root)), 0)
-    name <- random_terms(model)[[which.max(sizes)]]$group
+  name <- unbounded_group(model, result)
+  if (!is.null(name)) {
     abort_carenet(
       c(
         "The variance between levels of {.var {name}} has no finite estimate.",
@@ -66,6 +65,24 @@ check_maximum <- function(model, result, call) {
       "numerical",
       call = call
     )
+  }
+}
+
+# The grouping whose variance the likelihood would take to infinity, if any. A rule with finitely
+# many points can stop short of that when no level has both outcomes.
+unbounded_group <- function(model, result) {
+  sizes <- vapply(result$terms, function(term) max(abs(term$root)), 0)
+  if (result$status == "unbounded") {
+    return(random_terms(model)[[which.max(sizes)]]$group)
+  }
+  if (model$family$family == "binomial" && any(sizes > 2)) {
+    is_uniform <- function(group) {
+      has <- function(rows) tabulate(group$codes[rows & model$weights > 0], group$count) > 0
+      "(Intercept)" %in%
+        effect_names(group) &&
+        !any(has(model$outcome > 0) & has(model$outcome < 1))
+    }
+    Find(function(name) is_uniform(model$groups[[name]]), names(model$groups), right = TRUE)
   }
 }
 

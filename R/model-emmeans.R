@@ -5,7 +5,8 @@ recover_data.care_model <- function(object, data = NULL, ...) {
   # nolint: object_name_linter.
   terms <- stats::delete.response(stats::terms(object))
   data <- data %||% object$model$variables
-  emmeans::recover_data(object$call, terms, NULL, data = data, frame = object$model$frame, ...)
+  call <- call("fit", formula = stats::formula(object$model$terms))
+  emmeans::recover_data(call, terms, NULL, data = data, frame = object$model$frame, ...)
 }
 
 #' @exportS3Method emmeans::emm_basis

@@ -1,13 +1,13 @@
 # Splits a formula in lme4's language into its fixed part and its random terms. Each random term
 # has `effects`, the left of the bar, and `by`, the expressions whose interaction groups the rows.
 split_formula <- function(formula, call = caller_env()) {
-  parts <- split_sum(formula[[length(formula)]], call)
+  parts <- separate_bars(formula[[length(formula)]], call)
   fixed <- formula
   fixed[[length(fixed)]] <- parts$fixed %||% 1
   list(fixed = fixed, random = unlist(lapply(parts$bars, expand_bar, call), recursive = FALSE))
 }
 
-split_sum <- function(term, call) {
+separate_bars <- function(term, call) {
   if (is_operator(term, c("|", "||"))) {
     return(list(bars = list(term)))
   }
@@ -15,7 +15,7 @@ split_sum <- function(term, call) {
     return(list(fixed = term))
   }
   if (is_operator(term, c("(", "+", "-"))) {
-    sides <- lapply(as.list(term)[-1], split_sum, call)
+    sides <- lapply(as.list(term)[-1], separate_bars, call)
     bars <- unlist(lapply(sides, `[[`, "bars"), recursive = FALSE)
     fixed <- Filter(Negate(is.null), lapply(sides, `[[`, "fixed"))
     if (is_operator(term, "-") && length(sides[[length(sides)]]$bars) > 0) {
@@ -28,7 +28,7 @@ split_sum <- function(term, call) {
     ))
   }
   if (is_operator(term, c(":", "*", "/", "^", "%in%"))) {
-    bars <- lapply(as.list(term)[-1], function(side) split_sum(side, call)$bars)
+    bars <- lapply(as.list(term)[-1], function(side) separate_bars(side, call)$bars)
     if (any(lengths(bars) > 0)) abort_bar(term, call)
   }
   # Inside any other function, such as I(), a bar is R's "or".

@@ -41,7 +41,7 @@ build_model <- function(
     offset = read_numbers(offset, data, "offset", size, call)
   )
   needed <- c(frame, lapply(ids, `[[`, "codes"), given[lengths(given) > 0], extra)
-  chosen <- choose_rows(needed, read_argument(subset, data, "subset", call), size, na_action, call)
+  chosen <- choose_rows(needed, read_argument(subset, data, "subset", call), frame, na_action, call)
   keep <- function(x) if (length(chosen$rows) == size) x else take(x, chosen$rows)
 
   if (length(chosen$rows) < size) {
@@ -110,7 +110,8 @@ frame_terms <- function(terms, random) {
 }
 
 # The rows in the subset that have every one of the `needed` columns.
-choose_rows <- function(needed, subset, size, na_action, call) {
+choose_rows <- function(needed, subset, frame, na_action, call) {
+  size <- nrow(frame)
   rows <- seq_len(size)
   if (!is.null(subset)) {
     rows <- subset_rows(subset, size, call)
@@ -121,13 +122,15 @@ choose_rows <- function(needed, subset, size, na_action, call) {
   na_action <- na_action %||% getOption("na.action", "na.omit")
   action <- if (any(vapply(marks, anyNA, NA))) missing_action(na_action, names(marks), call)
   incomplete <- report_incomplete(marks[!duplicated(names(marks))])
+  omitted <- NULL
   if (length(incomplete$rows) > 0) {
-    rows <- rows[-incomplete$rows]
+    places <- sort(incomplete$rows)
+    omitted <- structure(places, names = row.names(frame)[rows[places]], class = action)
+    rows <- rows[-places]
   }
   if (length(rows) == 0) {
     abort_carenet("{.arg data} must have a complete row to fit, but has none.", call = call)
   }
-  omitted <- if (!is.null(action)) structure(sort(incomplete$rows), class = action)
   list(rows = rows, dropped = incomplete$counts, na_action = omitted)
 }
 
