@@ -28,7 +28,7 @@ test_that("Wald intervals for variances match nlme's", {
 
 test_that("the bootstrap is reproducible, and near the exact interval of a balanced design", {
   fit <- fit_mixed(distance ~ age + (1 | Subject), orthodont())
-  ends <- confint(fit, "age", method = "boot", nsim = 600, seed = 1)
+  ends <- confint(fit, "age", method = "boot", nsim = 1500, seed = 1)
   expect_equal(ends, confint(fit, "age", method = "Wald"), tolerance = 0.02)
   few <- function() confint(fit, method = "boot", nsim = 20, seed = 2)
   expect_identical(few(), few())
