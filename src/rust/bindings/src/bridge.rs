@@ -78,7 +78,7 @@ fn panic_error(panic: &(dyn Any + Send)) -> Error {
     Error::Internal(text.unwrap_or("unknown panic").to_owned())
 }
 
-fn failure(error: Error) -> Robj {
+pub fn failure(error: Error) -> Robj {
     let kind = match error {
         Error::Interrupted => "interrupted",
         Error::Input(_) => "input",

@@ -8,7 +8,11 @@ mod bridge;
 
 mod ergm;
 
+mod batch;
+
 mod claims;
+
+mod gee;
 
 mod ids;
 
@@ -32,6 +36,8 @@ mod suppression;
 
 mod vectors;
 
+mod volume;
+
 extendr_module! {
     mod carenet;
 
@@ -39,7 +45,13 @@ extendr_module! {
 
     use ergm;
 
+    use batch;
+
     use claims;
+
+    use gee;
+
+    use volume;
 
     use ids;
 

@@ -81,7 +81,7 @@ fn rs_prediction_error(args: Robj) -> Robj {
     })
 }
 
-fn request(args: &Args) -> Result<Request> {
+pub fn request(args: &Args) -> Result<Request> {
     let optional = |name| args.has(name).then(|| args.count(name)).transpose();
     Ok(Request {
         points: optional("points")?,
@@ -102,7 +102,7 @@ fn estimate(args: &Args) -> Result<Estimate> {
 }
 
 /// Positions as R counts them.
-fn positions(indices: &[usize]) -> Robj {
+pub fn positions(indices: &[usize]) -> Robj {
     let positions: Vec<i32> = indices.iter().map(|&index| index as i32 + 1).collect();
     copy(integers, &positions)
 }
@@ -118,7 +118,7 @@ pub fn describe_separation(separation: Option<Separation>) -> Robj {
     })
 }
 
-fn describe_fit(fit: Fit) -> Robj {
+pub fn describe_fit(fit: Fit) -> Robj {
     let terms = fit
         .estimate
         .roots

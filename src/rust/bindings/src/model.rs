@@ -9,28 +9,68 @@ use crate::args::{Args, mistyped};
 
 /// Reads the argument `model`, and lends it to `body`.
 pub fn with_model<T>(args: &Args, body: impl FnOnce(&Model) -> Result<T>) -> Result<T> {
-    let model = Args::new(args.get("model")?)?;
-    let outcome = model.doubles("outcome")?;
-    let groups = model.lists("groups")?;
-    let terms = groups.iter().map(|group| group.lists("terms"));
-    let terms: Vec<Vec<Args>> = terms.collect::<Result<_>>()?;
-    let mut groupings = Vec::new();
-    for (group, terms) in groups.iter().zip(&terms) {
-        let terms = terms.iter().map(|term| matrix(term, "z", outcome.len()));
-        groupings.push(Grouping {
-            levels: group.integers("codes")?,
-            count: group.count("count")?,
+    with_models(std::slice::from_ref(args), |models| body(&models[0]))
+}
+
+/// The same for the `model` of each job.
+pub fn with_models<T>(jobs: &[Args], body: impl FnOnce(&[Model]) -> Result<T>) -> Result<T> {
+    let lists: Vec<_> = jobs.iter().map(ModelLists::new).collect::<Result<_>>()?;
+    let groupings: Vec<_> = lists
+        .iter()
+        .map(ModelLists::groupings)
+        .collect::<Result<_>>()?;
+    let models = lists
+        .iter()
+        .zip(&groupings)
+        .map(|(lists, groupings)| lists.model(groupings));
+    body(&models.collect::<Result<Vec<_>>>()?)
+}
+
+/// The R lists that a model borrows from.
+struct ModelLists {
+    model: Args,
+    groups: Vec<Args>,
+    terms: Vec<Vec<Args>>,
+}
+
+impl ModelLists {
+    fn new(args: &Args) -> Result<Self> {
+        let model = Args::new(args.get("model")?)?;
+        let groups = model.lists("groups")?;
+        let terms = groups.iter().map(|group| group.lists("terms"));
+        Ok(Self {
             terms: terms.collect::<Result<_>>()?,
-        });
+            model,
+            groups,
+        })
     }
-    body(&Model {
-        x: matrix(&model, "x", outcome.len())?,
-        outcome,
-        weights: model.doubles("weights")?,
-        offset: model.doubles("offset")?,
-        groupings: &groupings,
-        distribution: distribution(&model)?,
-    })
+
+    fn groupings(&self) -> Result<Vec<Grouping<'_>>> {
+        let mut groupings = Vec::new();
+        for (group, terms) in self.groups.iter().zip(&self.terms) {
+            let levels = group.integers("codes")?;
+            let terms = terms.iter().map(|term| matrix(term, "z", levels.len()));
+            groupings.push(Grouping {
+                levels,
+                count: group.count("count")?,
+                terms: terms.collect::<Result<_>>()?,
+            });
+        }
+        Ok(groupings)
+    }
+
+    fn model<'a>(&'a self, groupings: &'a [Grouping<'a>]) -> Result<Model<'a>> {
+        let model = &self.model;
+        let outcome = model.doubles("outcome")?;
+        Ok(Model {
+            x: matrix(model, "x", outcome.len())?,
+            outcome,
+            weights: model.doubles("weights")?,
+            offset: model.doubles("offset")?,
+            groupings,
+            distribution: distribution(model)?,
+        })
+    }
 }
 
 pub fn matrix<'a>(args: &'a Args, name: &str, rows: usize) -> Result<MatRef<'a, f64>> {

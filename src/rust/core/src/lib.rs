@@ -11,6 +11,8 @@ pub mod error;
 
 pub mod family;
 
+pub mod gee;
+
 pub mod linalg;
 
 pub mod memory;
@@ -32,3 +34,5 @@ pub mod simd;
 pub mod suppression;
 
 pub mod tasks;
+
+pub mod volume;

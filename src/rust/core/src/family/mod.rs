@@ -76,6 +76,32 @@ impl Family {
         for_family!(self, terms => write_terms(outcomes, eta, out, terms))
     }
 
+    /// Writes each row's score, and its variance (the expected curvature).
+    pub fn score_and_information(
+        self,
+        outcomes: Outcomes,
+        eta: &[f64],
+        score: &mut [f64],
+        information: &mut [f64],
+    ) {
+        let canonical = matches!(self, Self::Logit | Self::Poisson);
+        let rows = score
+            .iter_mut()
+            .zip(information)
+            .zip(eta.iter().zip(outcomes.rows()));
+        for_family!(self, terms => for ((score, information), (&eta, (&total, &weight))) in rows {
+            let row = terms(total, weight, eta);
+            *score = row.score;
+            *information = if canonical {
+                row.curvature
+            } else {
+                // Both are linear in the outcome, whose mean is where the score is zero.
+                let (none, all) = (terms(0.0, weight, eta), terms(weight, weight, eta));
+                (all.score * none.curvature - none.score * all.curvature) / (all.score - none.score)
+            };
+        })
+    }
+
     /// Writes the derivatives by the negative binomial's k of each row's log-likelihood, score
     /// and curvature.
     pub fn by_dispersion(k: f64, outcomes: Outcomes, eta: &[f64], out: [&mut [f64]; 3]) {

@@ -28,3 +28,4 @@ pub use model::{Distribution, Grouping, Model, Serial};
 pub use plan::{Integration, Request};
 pub use profile::{Target, profile_intervals};
 pub use start::Separation;
+pub(crate) use {design::Design, start::Start};
