@@ -150,14 +150,14 @@ join_formula <- function(parts) {
 # its own random effects, correlated with those of the other levels.
 split_by_state <- function(formula, state, shared, call) {
   parts <- formula_parts(formula)
-  common <- if (!is.null(shared)) formula_parts(shared)$fixed
-  members <- function(labels) lapply(strsplit(labels, ":", fixed = TRUE), sort)
-  unknown <- common[!members(common) %in% members(parts$fixed)]
+  members <- function(formula) lapply(term_members(stats::terms(formula)), sort)
+  common <- members(shared %||% ~1)
+  unknown <- names(common)[!common %in% members(formula)[parts$fixed]]
   if (length(unknown) > 0) {
     abort_carenet("{.arg shared} must hold terms of the model, not {.code {unknown}}.", call = call)
   }
-  own <- !members(parts$fixed) %in% members(common)
-  parts$fixed[own] <- paste0(state, ":", parts$fixed[own])
+  own <- !members(formula)[parts$fixed] %in% common
+  parts$fixed[own] <- sprintf("%s:%s", state, parts$fixed[own])
   parts$fixed <- c(if (parts$intercept) state, parts$fixed)
   parts$intercept <- FALSE
   parts$random <- vapply(parts$random, function(label) {

@@ -1,10 +1,6 @@
-position_measures <- c(
-  "degree", "strength", "closeness", "betweenness", "eigenvector", "clustering"
-)
-
 position_column <- function(term, layer, index, periods, call) {
   column <- rep(NA_real_, length(index$node))
-  computed <- term$measure %in% position_measures
+  computed <- term$measure %in% node_measure_names
   for (period in periods) {
     place <- index$places[period] - term$lag
     served <- layer_period(layer, place)
@@ -19,7 +15,8 @@ position_column <- function(term, layer, index, periods, call) {
     if (computed) {
       # A node with a row but no place in the network was an isolate.
       beyond <- which(position > length(values))
-      values_here[beyond[nodes[beyond] %in% index$nodes[[match(place, index$places)]]]] <- 0
+      isolates <- beyond[nodes[beyond] %in% index$nodes[[match(place, index$places)]]]
+      values_here[isolates] <- if (term$measure == "component_size") 1 else 0
     }
     column[index$rows[[period]]] <- values_here
   }
@@ -29,11 +26,9 @@ position_column <- function(term, layer, index, periods, call) {
 # A measure or a node attribute, in the order of one period's matrix.
 node_positions <- function(net, period, measure, direction, call) {
   net <- single_period(net, period)
-  if (measure == "degree") {
-    return(diff(peer_columns(net, NULL, direction)@p))
-  }
-  if (measure %in% position_measures) {
-    values <- node_measures(net, measure)[[measure]]
+  if (measure %in% node_measure_names) {
+    mode <- if (direction == "both") "all" else direction
+    values <- measure_nodes(net, measure, mode = mode, call = call)[[measure]]
     # A node with too few ties for the measure to be defined stays in the model.
     return(replace(values, is.na(values), 0))
   }
@@ -52,7 +47,7 @@ check_measure <- function(measure, net, call) {
       i = "A network from {.fn {source[[measure]]}} has. Name it with {.code network =}."
     ), call = call)
   }
-  check_choice(measure, c(position_measures, attributes), "measure", call)
+  check_choice(measure, c(node_measure_names, attributes), "measure", call)
 }
 
 # Turns `center = TRUE` and `scale = TRUE` into the mean and standard deviation on the model's rows,

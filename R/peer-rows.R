@@ -10,7 +10,6 @@ choose_panel_rows <- function(model, columns, panel, call) {
   size <- length(index$node)
   needed <- intersect(c(all.vars(model$formula), ".weights"), names(columns))
   terms <- model$terms[intersect(c(needed, all.vars(model$subset)), names(model$terms))]
-  early <- index$places < index$places[1] + max(0, vapply(terms, `[[`, 0, "reach"))
   gaps <- find_gaps(model, columns[needed], panel$env)
   inside <- NULL
   if (!is.null(model$subset)) {
@@ -23,7 +22,7 @@ choose_panel_rows <- function(model, columns, panel, call) {
   reason <- integer(size)
   for (rows in gaps$missing) reason[rows] <- 5L
   for (rows in gaps$history) reason[rows] <- 4L
-  for (rows in index$rows[early]) reason[rows[reason[rows] > 0L]] <- 2L
+  for (rows in index$rows[too_early(index, terms)]) reason[rows[reason[rows] > 0L]] <- 2L
   if (!is.null(inside)) reason[which(!inside)] <- 3L
   if (anyNA(index$period)) reason[is.na(index$period)] <- 1L
   dropped <- stats::setNames(tabulate(reason, 5), names(drop_reasons))
@@ -34,6 +33,10 @@ choose_panel_rows <- function(model, columns, panel, call) {
     )
   }
   list(rows = which(reason == 0L), dropped = dropped)
+}
+
+too_early <- function(index, terms) {
+  index$places < index$places[1] + max(0, vapply(terms, `[[`, 0, "reach"))
 }
 
 # The rows where a variable of the formula is missing: `history` if it reads earlier periods.

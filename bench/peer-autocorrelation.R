@@ -28,7 +28,8 @@ results <- lapply(if (length(chosen) > 0) chosen else names(cases), function(nam
   ties <- adjacency(net)
   size <- nrow(ties)
   data <- data.frame(id = network_nodes(net)$node, x = rnorm(size), z = runif(size))
-  data$y <- steady_state(net, 0, 0.45, 1 + data$x - data$z + rnorm(size), variance = FALSE)$nodes$mean
+  own <- 1 + data$x - data$z + rnorm(size)
+  data$y <- steady_state(net, peer = 0.45, effect = own, variance = FALSE)$nodes$mean
 
   # spatialreg's list of weights is built outside its time, from each row's own ties.
   by_row <- Matrix::t(ties)
@@ -42,7 +43,7 @@ results <- lapply(if (length(chosen) > 0) chosen else names(cases), function(nam
   })
   seconds <- vapply(peers, `[[`, 0, "seconds")
   best <- peers[[which.min(seconds)]]$value
-  stopifnot(abs(logLik(ours$value) - logLik(best)) < 1e-4, abs(coef(ours$value) - coef(best)) < 1e-4)
+  stopifnot(abs(c(logLik(ours$value) - logLik(best), coef(ours$value) - coef(best))) < 1e-4)
   data.frame(
     case = name, nodes = size, edges = nrow(as.data.frame(net)), carenet = ours$seconds,
     spatialreg = min(seconds), method = best$method, ratio = min(seconds) / ours$seconds,

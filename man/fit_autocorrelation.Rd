@@ -21,6 +21,8 @@ the same period.}
 
 \item{data}{A data frame with one row for each node.}
 
+\item{network}{A \code{care_network}. One with no periods serves every period.}
+
 \item{period}{The period, if the network has several.}
 
 \item{direction}{In a directed network, a node's peers are those that its ties go \code{"out"} to,
@@ -55,10 +57,15 @@ summary(fit_autocorrelation(y ~ x + strength, last, study$network, id = node))
 }
 \seealso{
 Other peer effects: 
+\code{\link{fit_peer}()},
 \code{\link{nearby_network}()},
 \code{\link{peer_mean}()},
 \code{\link{peer_panel}()},
-\code{\link{steady_state}()},
+\code{\link{peer_profile}()},
+\code{\link{plot.care_peer_profile}()},
+\code{\link{predict.care_peer}()},
+\code{\link{steady_state.care_peer}()},
+\code{\link{test_peer_terms}()},
 \code{\link{transitions}()}
 }
 \concept{peer effects}

@@ -70,9 +70,14 @@ Other networks:
 
 Other peer effects: 
 \code{\link{fit_autocorrelation}()},
+\code{\link{fit_peer}()},
 \code{\link{peer_mean}()},
 \code{\link{peer_panel}()},
-\code{\link{steady_state}()},
+\code{\link{peer_profile}()},
+\code{\link{plot.care_peer_profile}()},
+\code{\link{predict.care_peer}()},
+\code{\link{steady_state.care_peer}()},
+\code{\link{test_peer_terms}()},
 \code{\link{transitions}()}
 }
 \concept{networks}

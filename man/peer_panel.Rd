@@ -17,6 +17,28 @@ peer_panel(
   weights = NULL
 )
 }
+\arguments{
+\item{formula}{A formula of \code{\link[=fit_mixed]{fit_mixed()}}, with the terms below.}
+
+\item{data}{A data frame with one row for each node and period.}
+
+\item{network}{A \code{care_network}. One with no periods serves every period.}
+
+\item{id, time}{The columns that hold the node and the period.}
+
+\item{subset}{The rows to model, such as \code{previous(capable) == 0} for adoption.}
+
+\item{states}{An expression such as \code{previous(capable)}. Each of its values gets its own
+coefficients, and its own random effects, correlated with those of the others.}
+
+\item{shared}{A one-sided formula of the terms whose coefficients the \code{states} share.}
+
+\item{condition_on_first}{Whether to add the node's first outcome as a covariate. In a short
+panel, a lagged outcome beside a random intercept is otherwise biased if the first outcome
+depends on that intercept.}
+
+\item{weights}{Prior weights, as in \code{\link[=fit_mixed]{fit_mixed()}}.}
+}
 \value{
 A data frame with the id, the time, the variables that the formula names and a column for
 each term, in the order of \code{data}. Attribute \code{formula} is the model in those columns, \code{rows}
@@ -25,6 +47,41 @@ their row numbers in \code{data}, and \code{report} the counts of dropped rows a
 \description{
 Builds the rows and columns that \code{\link[=fit_peer]{fit_peer()}} fits, for use with any other package.
 }
+\section{Terms}{
+
+A plain variable reads the current period. These terms, in the formula, \code{subset}, \code{states} or
+\code{weights}, read the period before:\tabular{ll}{
+   Term \tab Value \cr
+   \code{previous(x)} \tab The node's own \code{x} \cr
+   \code{peer(x)} \tab The mean of \code{x} over its peers, weighted by the ties; a factor gives shares \cr
+   \code{peer(x, among = q == 1)} \tab The mean over the peers in a group, and 0 if it has none there \cr
+   \code{position("strength")} \tab A measure of \code{\link[=node_measures]{node_measures()}}, or an attribute of the network's nodes \cr
+   \code{isolate()} \tab 1 for a node with no peers \cr
+   \code{initial(x)} \tab The node's first known \code{x} \cr
+}
+
+
+All but \code{initial()} take \code{lag}, the number of periods back. \code{peer()}, \code{position()} and
+\code{isolate()} take another \code{network}, such as a \code{\link[=nearby_network]{nearby_network()}}, and a \code{direction}. \code{peer()}
+takes a \code{weight}; see \code{\link[=peer_mean]{peer_mean()}} for both. \code{position()} takes \code{center} and \code{scale}, each a
+number or \code{TRUE} for the mean or standard deviation on the model's rows. It reads
+\code{"fragmentation"} from \code{\link[=aggregate_network]{aggregate_network()}} and \code{"physical_closeness"} from \code{\link[=nearby_network]{nearby_network()}};
+a measure that a node has too few ties for counts as 0. Terms nest, as in \code{peer(previous(x))}.
+
+An isolate weighs every other node equally. If a row of the model is one, the indicator
+\code{isolate} joins the formula. A term's coefficient has a plain name, such as \code{peer_capable}.
+}
+
+\section{Real panels}{
+
+Nodes may open, close and skip periods: a lag is the period before, never the row before.
+Periods are evenly spaced numbers or dates, or the levels of an ordered factor. Peers come from
+the whole panel, before \code{subset}. A peer whose value is missing, or that has no row, leaves both
+the numerator and the denominator. A node with a row but no place in the network is an isolate.
+Such nodes and all dropped rows are counted and reported. A repeated node and period, or ids
+that are spelled two ways, are an error.
+}
+
 \examples{
 study <- simulate_peer_effects(nodes = 30, seed = 1)
 panel <- peer_panel(y ~ previous(y) + peer(y) * position("degree"),
@@ -36,9 +93,14 @@ lm(attr(panel, "formula"), panel)
 \seealso{
 Other peer effects: 
 \code{\link{fit_autocorrelation}()},
+\code{\link{fit_peer}()},
 \code{\link{nearby_network}()},
 \code{\link{peer_mean}()},
-\code{\link{steady_state}()},
+\code{\link{peer_profile}()},
+\code{\link{plot.care_peer_profile}()},
+\code{\link{predict.care_peer}()},
+\code{\link{steady_state.care_peer}()},
+\code{\link{test_peer_terms}()},
 \code{\link{transitions}()}
 }
 \concept{peer effects}

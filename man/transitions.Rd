@@ -7,7 +7,11 @@
 transitions(data, state, id, time, by_time = FALSE)
 }
 \arguments{
+\item{data}{A data frame with one row for each node and period.}
+
 \item{state}{The column that holds the state.}
+
+\item{id, time}{The columns that hold the node and the period.}
 
 \item{by_time}{Whether to count each period's moves apart.}
 }
@@ -27,9 +31,14 @@ transitions(study$data, y, id = node, time = time)
 \seealso{
 Other peer effects: 
 \code{\link{fit_autocorrelation}()},
+\code{\link{fit_peer}()},
 \code{\link{nearby_network}()},
 \code{\link{peer_mean}()},
 \code{\link{peer_panel}()},
-\code{\link{steady_state}()}
+\code{\link{peer_profile}()},
+\code{\link{plot.care_peer_profile}()},
+\code{\link{predict.care_peer}()},
+\code{\link{steady_state.care_peer}()},
+\code{\link{test_peer_terms}()}
 }
 \concept{peer effects}

@@ -13,6 +13,7 @@ formula <- adopted ~ journals + month + peer(adopted) * position("strength") + (
 fit <- fit_peer(formula, physicians, net, physician, month,
   family = binomial, subset = previous(adopted) == 0
 )
+fine <- update(fit, nAGQ = 25)
 panel <- peer_panel(formula, physicians, net, physician, month, subset = previous(adopted) == 0)
 peer <- lme4::glmer(attr(panel, "formula"), panel, binomial,
   nAGQ = 25, control = lme4::glmerControl("bobyqa")
@@ -31,12 +32,16 @@ reference <- c(
   peer = "0.130", `its standard error` = "0.532",
   `peer by strength` = "0.0019", `its standard error` = "0.0586"
 )
-ours <- c(nrow(as.data.frame(net)), sum(Matrix::rowSums(adjacency(net)) == 0), figures(fit))
+counts <- c(nrow(as.data.frame(net)), sum(Matrix::rowSums(adjacency(net)) == 0))
+ours <- cbind(c(counts, figures(fit)), c(counts, figures(fine)))
 decimals <- nchar(sub("^[^.]*[.]?", "", reference))
 rounded <- function(x) sprintf("%.*f", decimals + (decimals > 0), x)
 print_table(data.frame(
-  figure = names(reference), reference, carenet = rounded(ours),
+  figure = names(reference), reference,
+  default = rounded(ours[, 1]), points_25 = rounded(ours[, 2]),
   lme4 = replace(rounded(c(0, 0, figures(peer))), 1:2, "")
 ))
-# Each figure must agree to within one unit of the reference's last decimal.
-stopifnot(abs(ours - as.numeric(reference)) <= ifelse(decimals > 0, 10^-decimals, 0))
+# With the reference's 25 points, each figure agrees to its last decimal. The default stops adding
+# points once the log-likelihood moves by less than 0.001.
+misses <- abs(ours - as.numeric(reference))
+stopifnot(misses[, 2] < 10^-decimals, misses[, 1] < 0.001)

@@ -66,3 +66,17 @@ random_weighted_network <- function(seed, nodes = 40, density = 0.08, directed =
   edges <- data.frame(from = pairs[, 1], to = pairs[, 2], weight = stats::rexp(nrow(pairs)))
   as_care_network(edges, nodes = seq_len(nodes), directed = directed)
 }
+
+# Hospitals that adopt a technology, on a network with uneven strengths and three isolates.
+diffusion_study <- function(nodes = 300, seed = 1) {
+  network <- random_weighted_network(seed, nodes, density = 12 / nodes)
+  list(network = network, data = simulate_diffusion(network, seed = seed))
+}
+
+fit_diffusion <- function(formula, study, ...) {
+  suppressMessages(fit_peer(formula, study$data, study$network, "hospital", "year", ...))
+}
+
+fit_study <- function(formula, study, ...) {
+  suppressMessages(fit_peer(formula, study$data, study$network, "node", "time", ...))
+}

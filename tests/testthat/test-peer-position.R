@@ -35,3 +35,16 @@ test_that("a node attribute is a position, and an unknown measure is refused", {
   expect_error(quiet_panel(~ position("size"), study), "`measure` must be one of")
   expect_error(quiet_panel(~ position("fragmentation"), study), "aggregate_network")
 })
+
+test_that("every node measure, and fragmentation, is a position", {
+  study <- simulate_claims(patients = 500, physicians = 90, years = 2008:2009, seed = 1)
+  physicians <- project_network(study$claims, physician, patient,
+    period = year, nodes = study$physicians
+  )
+  net <- aggregate_network(physicians, hospital)
+  data <- expand.grid(id = 1:14, year = 2008:2009)
+  for (measure in c(node_measure_names, "fragmentation")) {
+    panel <- peer_panel(~ position(measure), data, net, id, year)
+    expect_equal(panel[[3]], node_measures(net, measure)[[measure]][1:14])
+  }
+})

@@ -1,0 +1,13 @@
+test_that("effects drawn given rare outcomes give the rates of exact integration", {
+  study <- simulate_peer_effects(0, "binomial", 400, 4, 0.02, -4, node_variance = 4, seed = 1)
+  fit <- fit_study(y ~ strength + (1 | node), study, family = binomial)
+  grid <- seq(-6, 6, 0.05)
+  chance <- plogis(outer(predict(fit, re.form = NA), grid * sqrt(c(VarCorr(fit)$node)), `+`))
+  weights <- exp(rowsum(dbinom(study$data$y, 1, chance, log = TRUE), study$data$node))
+  weights <- weights * rep(dnorm(grid), each = 400)
+  exact <- rowSums(weights * chance[1:400, ]) / rowSums(weights)
+  mean <- predict(fit, ahead = 1, nsim = 150, seed = 1)$y
+  expect_equal(mean(mean), mean(exact), tolerance = 0.03)
+  expect_gt(cor(mean, exact), 0.99)
+  expect_lt(mean(fitted(fit)), 0.9 * mean(exact))
+})
