@@ -50,13 +50,7 @@ anova.care_mixed <- function(object, ..., refit = TRUE, test = NULL) {
 drop1.care_mixed <- function(object, scope = NULL, test = NULL, ...) {
   model <- object$model
   labels <- attr(model$terms, "term.labels")
-  if (inherits(scope, "formula")) {
-    scope <- attr(stats::terms(stats::update(stats::formula(model$terms), scope)), "term.labels")
-  }
-  scope <- scope %||% stats::drop.scope(model$terms)
-  if (!all(scope %in% labels)) {
-    abort_argument("scope", "fixed terms of the model", setdiff(scope, labels)[1])
-  }
+  scope <- droppable_terms(model, scope)
   request <- common_request(list(object))
   full <- if (object$reml) fit_model(model, FALSE, request) else object
   reduced <- lapply(rlang::set_names(scope), function(label) {
@@ -68,6 +62,18 @@ drop1.care_mixed <- function(object, scope = NULL, test = NULL, ...) {
   table$LRT <- c(NA, pmax(fits$deviance[-1] - fits$deviance[1], 0))
   table$`Pr(Chi)` <- ratio_p_value(table$LRT, table$npar)
   anova_table(table, c("Single term deletions", deparse1(model$formula)))
+}
+
+droppable_terms <- function(model, scope, call = caller_env()) {
+  labels <- attr(model$terms, "term.labels")
+  if (inherits(scope, "formula")) {
+    scope <- attr(stats::terms(stats::update(stats::formula(model$terms), scope)), "term.labels")
+  }
+  scope <- scope %||% stats::drop.scope(model$terms)
+  if (!all(scope %in% labels)) {
+    abort_argument("scope", "fixed terms of the model", setdiff(scope, labels)[1], call)
+  }
+  scope
 }
 
 #' @export

@@ -7,7 +7,7 @@
 #' same outcomes, so with them even a true model fails the test. The p-value treats rows as
 #' independent, and is only a guide when groups are few and large.
 #'
-#' @param fit A binomial fit from [fit_mixed()] or [fit_peer()].
+#' @param fit A binomial fit from [fit_mixed()], [fit_gee()] or [fit_peer()].
 #' @param groups The number of groups.
 #' @return An `htest` object, whose `table` has each group's `trials` and its `observed` and
 #'   `expected` events.
@@ -16,7 +16,7 @@
 #' hosmer_lemeshow(fit, groups = 5)
 #' @export
 hosmer_lemeshow <- function(fit, groups = 10) {
-  check_class(fit, "care_mixed", "a fit from `fit_mixed()`")
+  check_class(fit, c("care_mixed", "care_gee"), "a fit from `fit_mixed()` or `fit_gee()`")
   if (fit$family$family != "binomial") {
     abort_argument("fit", "a binomial model", fit$family$family)
   }
@@ -46,6 +46,9 @@ calibration_table <- function(fit, groups) {
 }
 
 averaged_means <- function(fit) {
+  if (inherits(fit, "care_gee")) {
+    return(inverse_link(fit$family, fit$eta))
+  }
   used <- used_effects(fit$model, NA)
   average_mean(
     fit$family,

@@ -39,8 +39,7 @@ confint.care_mixed <- function(
     profile = profile_intervals(object, variances, chosen, level),
     boot = bootstrap_intervals(object, level, nsim, seed)[chosen, , drop = FALSE]
   )
-  percents <- format(50 + c(-50, 50) * level, trim = TRUE, scientific = FALSE, digits = 3)
-  structure(ends, dimnames = list(names[chosen], paste(percents, "%")))
+  label_intervals(ends, names[chosen], level)
 }
 
 choose_parameters <- function(parm, names, variances, call = caller_env()) {

@@ -1,9 +1,8 @@
-# Lets marginaleffects and DHARMa read a mixed model.
+# Lets marginaleffects and DHARMa read a mixed model, and marginaleffects a GEE.
 
 .onLoad <- function(libname, pkgname) {
-  options(
-    marginaleffects_model_classes = union(getOption("marginaleffects_model_classes"), "care_mixed")
-  )
+  known <- getOption("marginaleffects_model_classes")
+  options(marginaleffects_model_classes = union(known, c("care_mixed", "care_gee")))
 }
 
 # nolint start: object_name_linter, object_length_linter.
@@ -28,12 +27,12 @@ get_predict.care_mixed <- function(
   average = FALSE,
   ...
 ) {
-  estimate <- predict.care_mixed(
+  estimate <- stats::predict(
     model,
     newdata,
-    re.form,
-    type %||% "response",
-    allow.new.levels,
+    re.form = re.form,
+    type = type %||% "response",
+    allow.new.levels = allow.new.levels,
     average = average
   )
   data.frame(rowid = newdata[["rowid"]] %||% seq_along(estimate), estimate = unname(estimate))
@@ -51,6 +50,21 @@ find_formula.care_mixed <- function(x, ...) {
   }
   structure(parts, class = c("insight_formula", "list"))
 }
+
+#' @exportS3Method marginaleffects::get_coef
+get_coef.care_gee <- get_coef.care_mixed
+
+#' @exportS3Method marginaleffects::set_coef
+set_coef.care_gee <- set_coef.care_mixed
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.care_gee <- get_predict.care_mixed
+
+#' @exportS3Method insight::get_data
+get_data.care_gee <- get_data.care_mixed
+
+#' @exportS3Method insight::find_formula
+find_formula.care_gee <- find_formula.care_mixed
 
 # DHARMa counts a binomial's events, where a model holds proportions.
 dharma_scale <- function(fit) {

@@ -118,6 +118,10 @@ fit_model <- function(model, reml, request, call = caller_env()) {
     only = quadrature_factor(model, request),
     .call = call
   )
+  new_mixed_fit(model, reml, request, result, call)
+}
+
+new_mixed_fit <- function(model, reml, request, result, call = caller_env()) {
   check_maximum(model, result, call)
   fit <- c(
     describe_coefficients(model, result),

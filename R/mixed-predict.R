@@ -57,14 +57,15 @@ predict.care_mixed <- function(
       NA
     )
   }
+  name_predictions(object, result, newdata)
+}
+
+# `result` has `fit`, and perhaps `se.fit`.
+name_predictions <- function(fit, result, newdata) {
   result <- lapply(result, function(values) {
-    if (is.null(newdata)) {
-      by_data_row(object, values)
-    } else {
-      stats::setNames(values, row.names(newdata))
-    }
+    if (is.null(newdata)) by_data_row(fit, values) else stats::setNames(values, row.names(newdata))
   })
-  if (se.fit) result else result$fit
+  if (length(result) > 1) result else result$fit
 }
 
 # For each random term, which of its columns `re.form` keeps.

@@ -87,11 +87,7 @@ unbounded_group <- function(model, result) {
 }
 
 report_problems <- function(fit) {
-  notes <- c(coefficient_notes(fit), integration_note(fit))
-  for (kind in names(notes)) {
-    signal <- if (kind == "aliased") cli::cli_inform else cli::cli_warn
-    signal("{notes[[kind]]}", class = paste0("carenet_", kind))
-  }
+  signal_notes(c(coefficient_notes(fit), integration_note(fit)))
 }
 
 integration_note <- function(fit) {

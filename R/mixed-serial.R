@@ -16,11 +16,7 @@ read_serial <- function(time, series, nugget, data, family, call = caller_env())
   }
   check_data_frame(data, call = call)
   check_rows(time, "ar1", nrow(data), call)
-  if (is.character(time) || is.factor(time)) {
-    is_number <- !anyNA(suppressWarnings(as.double(stats::na.omit(tidy_text(as.character(time))))))
-    if (!is_number) time <- parse_dates(time, "ar1", call)
-  }
-  columns <- list(ar1 = plain_numbers(time, "ar1", call))
+  columns <- list(ar1 = elapsed_times(time, "ar1", call))
   if (!is.null(series)) {
     check_rows(series, "series", nrow(data), call)
     columns$series <- encode_ids(series, "series", call)$codes
@@ -29,12 +25,8 @@ read_serial <- function(time, series, nugget, data, family, call = caller_env())
 }
 
 order_series <- function(model, nugget, call = caller_env()) {
-  time <- model$extra$ar1
-  check_finite(time, "ar1", call)
-  series <- series_codes(model, call)
-  rows <- order(series, time)
-  rows <- rows[model$weights[rows] > 0]
-  gaps <- c(Inf, ifelse(diff(series[rows]) == 0, diff(time[rows]), Inf))
+  ordered <- order_in_time(series_codes(model, call), model$extra$ar1, model$weights)
+  gaps <- ordered$gaps
   if (!nugget && any(gaps == 0)) {
     abort_carenet(
       c(
@@ -44,18 +36,25 @@ order_series <- function(model, nugget, call = caller_env()) {
       call = call
     )
   }
+  c(list(rows = ordered$rows, nugget = nugget), in_steps(gaps, "ar1", call))
+}
+
+# The weighted rows by series and time, and each one's gap from the last; infinite at a start.
+order_in_time <- function(series, time, weights) {
+  rows <- order(series, time)
+  rows <- rows[weights[rows] > 0]
+  list(rows = rows, gaps = c(Inf, replace(diff(time[rows]), diff(series[rows]) != 0, Inf)))
+}
+
+# The gaps in units of `step`: the smallest, if the rest are multiples of it, or else the median.
+in_steps <- function(gaps, arg, call) {
   moves <- gaps[gaps > 0 & is.finite(gaps)]
   if (length(moves) == 0) {
-    abort_carenet("{.arg ar1} must change within some series, but never does.", call = call)
+    abort_carenet("{.arg {arg}} must change within some series, but never does.", call = call)
   }
   is_lattice <- all(abs(moves / min(moves) - round(moves / min(moves))) < 1e-6)
   step <- if (is_lattice) min(moves) else stats::median(moves)
-  list(
-    rows = rows,
-    gaps = if (is_lattice) round(gaps / step) else gaps / step,
-    step = step,
-    nugget = nugget
-  )
+  list(gaps = if (is_lattice) round(gaps / step) else gaps / step, step = step)
 }
 
 series_codes <- function(model, call) {

@@ -16,23 +16,10 @@
 #' summary(fit_mixed(distance ~ age + Sex + (1 | Subject), nlme::Orthodont))
 #' @export
 summary.care_mixed <- function(object, ...) {
-  tests <- coefficient_table(object)
-  statistic <- if (is.null(tests$df)) "z" else "t"
-  table <- cbind(tests$estimate, tests$std.error, tests$df, tests$statistic, tests$p.value)
-  dimnames(table) <- list(
-    tests$term,
-    c(
-      "Estimate",
-      "Std. Error",
-      if (statistic == "t") "df",
-      paste(statistic, "value"),
-      sprintf("Pr(>|%s|)", statistic)
-    )
-  )
   structure(
     list(
       fit = object,
-      coefficients = table,
+      coefficients = coefficient_matrix(coefficient_table(object)),
       varcor = VarCorr(object),
       vcov = object$covariance,
       sigma = stats::sigma(object),
@@ -45,17 +32,7 @@ summary.care_mixed <- function(object, ...) {
 
 #' @export
 print.summary.care_mixed <- function(x, digits = 4, ...) {
-  print_mixed(x$fit, digits, function() {
-    table <- x$coefficients
-    stats::printCoefmat(
-      table,
-      digits = digits,
-      cs.ind = 1:2,
-      tst.ind = ncol(table) - 1,
-      na.print = "",
-      ...
-    )
-  })
+  print_mixed(x$fit, digits, function() print_coefficient_matrix(x$coefficients, digits, ...))
   invisible(x)
 }
 
@@ -67,20 +44,10 @@ print.care_mixed <- function(x, digits = 4, ...) {
 
 print_mixed <- function(fit, digits, print_coefficients) {
   model <- fit$model
-  say <- function(...) cat(strwrap(paste0(...), exdent = 2), sep = "\n")
   number <- function(x) format(x, digits = digits)
   counts <- vapply(model$groups, `[[`, 0L, "count")
   say(if (length(counts) > 0) "Mixed model" else "Model", " fitted by ", describe_method(fit))
-  say("Family: ", fit$family$family, " (", fit$family$link, ")")
-  say("Formula: ", deparse1(model$formula))
-  say(
-    "Rows: ",
-    big_number(stats::nobs(fit)),
-    paste(sprintf("; %s: %s", names(counts), big_number(counts)), collapse = "")
-  )
-  if (length(model$dropped) > 0) {
-    say(describe_dropped(model$dropped))
-  }
+  print_model_header(fit, counts)
   say(sprintf(
     "Log-likelihood %.2f, AIC %.1f, BIC %.1f",
     fit$log_likelihood,
@@ -104,13 +71,7 @@ print_mixed <- function(fit, digits, print_coefficients) {
     cat("\nFixed effects:\n")
     print_coefficients()
   }
-  notes <- c(coefficient_notes(fit), integration_note(fit), boundary_notes(fit))
-  if (length(notes) > 0) {
-    cat("\n")
-  }
-  for (note in notes) {
-    say(note)
-  }
+  print_notes(c(coefficient_notes(fit), integration_note(fit), boundary_notes(fit)))
 }
 
 #' @export

@@ -121,10 +121,16 @@ glance.care_mixed <- function(x, ...) {
 #' @rdname tidy.care_mixed
 #' @export
 augment.care_mixed <- function(x, data = stats::model.frame(x), newdata = NULL, ...) {
+  augment_rows(x, data, newdata, ...)
+}
+
+augment_rows <- function(x, data, newdata, ...) {
   x$model$na_action <- NULL
-  rows <- newdata %||% fitted_rows(x$model, data)
+  rows <- newdata %||% fitted_rows(x$model, data, caller_env())
   rows$.fitted <- unname(stats::predict(x, newdata, ...))
-  rows$.fixed <- unname(stats::predict(x, newdata, re.form = NA))
+  if (inherits(x, "care_mixed")) {
+    rows$.fixed <- unname(stats::predict(x, newdata, re.form = NA))
+  }
   rows$.mu <- inverse_link(x$family, rows$.fitted)
   if (is.null(newdata)) {
     rows$.resid <- unname(stats::residuals(x))

@@ -1,8 +1,18 @@
 # The operations, checked and coded: `rows` for the data, and `counted` for the larger table, if
 # there is one. Each holds `provider`, `time` and `year`. The defaults are `provider_volume()`'s.
-operation_log <- function(data, provider, time, operations = NULL, prior = 0, ties = "all",
-                          window = NULL, year_start = NULL, year_length = NULL, study_years = NULL,
-                          call = caller_env()) {
+operation_log <- function(
+  data,
+  provider,
+  time,
+  operations = NULL,
+  prior = 0,
+  ties = "all",
+  window = NULL,
+  year_start = NULL,
+  year_length = NULL,
+  study_years = NULL,
+  call = caller_env()
+) {
   check_data_frame(data, call = call)
   ties <- check_choice(ties, c("all", "half", "none"), call = call)
   columns <- c(
@@ -22,19 +32,31 @@ operation_log <- function(data, provider, time, operations = NULL, prior = 0, ti
   log <- list(rows = dated(providers$codes, times$time))
   report_uncounted(log$rows, columns)
   span <- max(1, diff(finite_range(log$rows$year)) + 1)
-  if (!is.null(study_years)) check_number(study_years, min = 1e-6, call = call)
+  if (!is.null(study_years)) {
+    check_number(study_years, min = 1e-6, call = call)
+  }
   if (!is.null(operations)) {
     own <- data[[columns[["provider"]]]]
     codes <- match_ids(own, providers$labels, "provider", call)
     absent <- match(TRUE, is.na(codes) & !is.na(id_labels(own, "provider", call)))
-    if (!is.na(absent)) abort_absent_operation(absent, call)
+    if (!is.na(absent)) {
+      abort_absent_operation(absent, call)
+    }
     log <- list(rows = dated(codes, read(data)$time), counted = log$rows)
   }
-  c(log, list(
-    columns = columns, labels = providers$labels, kind = times$kind, window = calendar$window,
-    has_years = !is.null(calendar$year_of), ties = ties, study_years = study_years %||% span,
-    prior = read_prior(rlang::enquo(prior), data, log$rows$provider, providers$labels, call)
-  ))
+  c(
+    log,
+    list(
+      columns = columns,
+      labels = providers$labels,
+      kind = times$kind,
+      window = calendar$window,
+      has_years = !is.null(calendar$year_of),
+      ties = ties,
+      study_years = study_years %||% span,
+      prior = read_prior(rlang::enquo(prior), data, log$rows$provider, providers$labels, call)
+    )
+  )
 }
 
 counted_table <- function(operations, columns, call) {
@@ -59,10 +81,13 @@ report_uncounted <- function(rows, columns) {
 }
 
 abort_absent_operation <- function(row, call) {
-  abort_carenet(c(
-    "{.arg operations} must hold every operation in {.arg data}.",
-    x = "It has none with the provider and time of row {row}."
-  ), call = call)
+  abort_carenet(
+    c(
+      "{.arg operations} must hold every operation in {.arg data}.",
+      x = "It has none with the provider and time of row {row}."
+    ),
+    call = call
+  )
 }
 
 # Each provider's operations before the data begin.

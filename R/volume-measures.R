@@ -58,43 +58,74 @@
 #' operations <- data.frame(surgeon = "A", quarter = c(1, 2, 4, 5, 6, 10, 11, 12))
 #' provider_volume(operations, surgeon, quarter)
 #' provider_volume(operations, surgeon, quarter, "all", year_length = 4, prior = 20)
-provider_volume <- function(data, provider, time, measure = "cumulative", operations = NULL,
-                            prior = 0, ties = c("all", "half", "none"), window = NULL,
-                            year_start = NULL, year_length = NULL, study_years = NULL) {
+provider_volume <- function(
+  data,
+  provider,
+  time,
+  measure = "cumulative",
+  operations = NULL,
+  prior = 0,
+  ties = c("all", "half", "none"),
+  window = NULL,
+  year_start = NULL,
+  year_length = NULL,
+  study_years = NULL
+) {
   measure <- check_volume_measures(measure)
   log <- operation_log(
-    data, rlang::enquo(provider), rlang::enquo(time), operations, {{ prior }}, ties, window,
-    year_start, year_length, study_years
+    data,
+    rlang::enquo(provider),
+    rlang::enquo(time),
+    operations,
+    {{ prior }},
+    ties,
+    window,
+    year_start,
+    year_length,
+    study_years
   )
   if (log$kind == "year" && any(measure %in% timed_measures)) {
-    cli::cli_inform(c(
-      "{.arg time} holds only years, so each operation is taken to be at its year's end.",
-      i = "{.val running_average} is the best measure of experience when dates are unknown."
-    ), class = "carenet_years_only")
+    cli::cli_inform(
+      c(
+        "{.arg time} holds only years, so each operation is taken to be at its year's end.",
+        i = "{.val running_average} is the best measure of experience when dates are unknown."
+      ),
+      class = "carenet_years_only"
+    )
   }
   volumes <- count_volumes(log, measure)
   if (length(volumes) == 1) volumes[[1]] else volumes
 }
 
 volume_measures <- c(
-  cumulative = "Cumulative", recent = "Recent", year_end_total = "Year-end total",
-  lagged_year_end_total = "Lagged year-end total", yearly_total = "Yearly total",
-  lagged_yearly_total = "Lagged yearly total", running_average = "Running average",
-  total_average = "Total average", yearly_average = "Yearly average",
-  year_to_date = "Year to date", split = "Split"
+  cumulative = "Cumulative",
+  recent = "Recent",
+  year_end_total = "Year-end total",
+  lagged_year_end_total = "Lagged year-end total",
+  yearly_total = "Yearly total",
+  lagged_yearly_total = "Lagged yearly total",
+  running_average = "Running average",
+  total_average = "Total average",
+  yearly_average = "Yearly average",
+  year_to_date = "Year to date",
+  split = "Split"
 )
 
 # The measures that need to know when in its year an operation was.
 timed_measures <- c("cumulative", "recent", "year_to_date", "split")
 
 check_volume_measures <- function(measures, arg = "measure", call = caller_env()) {
-  if (is.character(measures)) measures <- gsub("[ -]", "_", measures)
+  if (is.character(measures)) {
+    measures <- gsub("[ -]", "_", measures)
+  }
   check_choices(measures, names(volume_measures), arg, call)
 }
 
 # One or more of `choices`, or "all".
 check_choices <- function(x, choices, arg = rlang::caller_arg(x), call = caller_env()) {
-  if (!is.character(x) || length(x) == 0) abort_argument(arg, "one or more names", x, call)
+  if (!is.character(x) || length(x) == 0) {
+    abort_argument(arg, "one or more names", x, call)
+  }
   chosen <- vapply(x, check_choice, "", c(choices, "all"), arg, call, USE.NAMES = FALSE)
   if ("all" %in% chosen) choices else unique(chosen)
 }
@@ -104,17 +135,28 @@ count_volumes <- function(log, measures, call = caller_env()) {
   simple <- unique(c(setdiff(measures, "split"), if ("split" %in% measures) parts))
   yearless <- c("cumulative", "total_average", if (!is.null(log$window)) "recent")
   if (!log$has_years && !all(measures %in% yearless)) {
-    abort_carenet(c(
-      "{.arg year_length} must be given for {.val {setdiff(measures, yearless)}}.",
-      i = "{.arg time} holds plain numbers. Say how many of their units make a year."
-    ), call = call)
+    abort_carenet(
+      c(
+        "{.arg year_length} must be given for {.val {setdiff(measures, yearless)}}.",
+        i = "{.arg time} holds plain numbers. Say how many of their units make a year."
+      ),
+      call = call
+    )
   }
   counts <- call_rust(
     rs_provider_volume,
-    rows = log$rows, counted = log$counted, measures = simple, window = log$window %||% 0,
-    ties = log$ties, study_years = log$study_years, prior = log$prior, .call = call
+    rows = log$rows,
+    counted = log$counted,
+    measures = simple,
+    window = log$window %||% 0,
+    ties = log$ties,
+    study_years = log$study_years,
+    prior = log$prior,
+    .call = call
   )
-  if (counts$absent > 0) abort_absent_operation(counts$absent, call)
+  if (counts$absent > 0) {
+    abort_absent_operation(counts$absent, call)
+  }
   values <- rlang::set_names(counts$values, simple)
   split <- if ("split" %in% measures) {
     c(rlang::set_names(values[parts], names(parts)), list(product = Reduce(`*`, values[parts])))

@@ -16,12 +16,22 @@
 #' operations <- simulate_volume(surgeons = 20, seed = 1)
 #' plot_volume(operations, surgeon, time, year_length = 25)
 #' plot_outcomes(operations, surgeon, time, outcome, providers = 1:4)
-plot_volume <- function(data, provider, time,
-                        measure = c(
-                          "cumulative", "year_end_total", "running_average", "total_average",
-                          "recent", "yearly_total", "yearly_average"
-                        ),
-                        providers = NULL, ...) {
+plot_volume <- function(
+  data,
+  provider,
+  time,
+  measure = c(
+    "cumulative",
+    "year_end_total",
+    "running_average",
+    "total_average",
+    "recent",
+    "yearly_total",
+    "yearly_average"
+  ),
+  providers = NULL,
+  ...
+) {
   measure <- check_volume_measures(measure)
   if ("split" %in% measure) {
     measure <- union(setdiff(measure, "split"), c("lagged_year_end_total", "year_to_date"))
@@ -57,7 +67,9 @@ plot_outcomes <- function(data, provider, time, outcome, providers = NULL) {
   log <- operation_log(data, rlang::enquo(provider), rlang::enquo(time))
   name <- select_column(data, rlang::enquo(outcome), "outcome")
   values <- data[[name]]
-  if (is.character(values) || is.factor(values)) values <- as.factor(values)
+  if (is.character(values) || is.factor(values)) {
+    values <- as.factor(values)
+  }
   values <- if (nlevels(values) == 2) as.integer(values) - 1 else plain_numbers(values, "outcome")
   points <- shown_operations(log, providers, 6)
   points$outcome <- values[points$row]
@@ -71,7 +83,8 @@ plot_outcomes <- function(data, provider, time, outcome, providers = NULL) {
     ggplot2::geom_step(ggplot2::aes(y = .data$mean), means, colour = plot_colours[["blue"]]) +
     ggplot2::facet_wrap(~provider) +
     ggplot2::labs(
-      x = log$columns[["time"]], y = name,
+      x = log$columns[["time"]],
+      y = name,
       caption = "Blue: the provider's mean so far. Dashed: the mean of all operations."
     ) +
     plot_theme()
@@ -92,7 +105,8 @@ shown_operations <- function(log, providers, busiest, call = caller_env()) {
   row <- which(timed %in% chosen)
   row <- row[order(timed[row], log$rows$time[row])]
   new_table(list(
-    row = row, time = shown_times(log$kind, log$rows$time[row]),
+    row = row,
+    time = shown_times(log$kind, log$rows$time[row]),
     provider = factor(timed[row], chosen, paste(log$columns[["provider"]], log$labels[chosen]))
   ))
 }

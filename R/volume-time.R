@@ -8,17 +8,21 @@ read_times <- function(x, arg, plain = FALSE, call = caller_env()) {
   x <- plain_column(x, arg, call)
   numbers <- if (!inherits(x, c("Date", "POSIXct"))) numbers_if_any(x, arg, call)
   times <- if (!is.null(numbers)) numeric_times(numbers, plain, arg, call)
-  times %||% list(
-    kind = "date",
-    time = as.double(unclass(parse_days(x, arg, call = call))) * seconds_a_day +
-      clock_seconds(x, arg, call)
-  )
+  times %||%
+    list(
+      kind = "date",
+      time = as.double(unclass(parse_days(x, arg, call = call))) *
+        seconds_a_day +
+        clock_seconds(x, arg, call)
+    )
 }
 
 # NULL for numbers like 20081129. `plain` numbers are neither dates nor years.
 numeric_times <- function(numbers, plain, arg, call) {
   row <- match(TRUE, is.infinite(numbers))
-  if (!is.na(row)) abort_argument(arg, paste("finite in row", row), numbers[row], call)
+  if (!is.na(row)) {
+    abort_argument(arg, paste("finite in row", row), numbers[row], call)
+  }
   ends <- finite_range(numbers)
   whole <- all(numbers == trunc(numbers), na.rm = TRUE)
   lies_within <- function(low, high) all(!plain, ends[1] >= low, ends[2] <= high)
@@ -28,7 +32,9 @@ numeric_times <- function(numbers, plain, arg, call) {
   calendar <- lies_within(1800, 2200)
   list(
     kind = if (calendar && whole) "year" else "number",
-    time = numbers, calendar = calendar, counts_from_one = whole && ends[1] > 0
+    time = numbers,
+    calendar = calendar,
+    counts_from_one = whole && ends[1] > 0
   )
 }
 
@@ -73,7 +79,9 @@ volume_calendar <- function(times, window, year_start, year_length, call = calle
   if (times$kind == "date") {
     return(date_calendar(window, year_start, year_length, call))
   }
-  if (!is.null(window)) check_number(window, min = 0, call = call)
+  if (!is.null(window)) {
+    check_number(window, min = 0, call = call)
+  }
   if (times$kind == "year") {
     if (!is.null(year_start)) {
       abort_argument("year_start", "NULL when `time` holds only years", year_start, call)
@@ -100,7 +108,9 @@ date_calendar <- function(window, year_start, year_length, call) {
   if (!is.null(year_length)) {
     abort_argument("year_length", "NULL when `time` holds dates", year_length, call)
   }
-  if (inherits(window, "difftime")) window <- as.double(window, units = "days")
+  if (inherits(window, "difftime")) {
+    window <- as.double(window, units = "days")
+  }
   window <- window %||% 365
   check_number(window, min = 0, call = call)
   first_day <- first_day_of_year(year_start %||% 1, call)
@@ -119,7 +129,9 @@ first_day_of_year <- function(year_start, call) {
   if (length(date) == 1 && !inherits(date, "Date")) {
     month <- pmatch(tolower(date), tolower(month.name))
     text <- if (is.numeric(date)) paste0(date, "-1") else date
-    if (!is.na(month)) text <- paste0(month, "-1")
+    if (!is.na(month)) {
+      text <- paste0(month, "-1")
+    }
     text <- sub("^([0-9]{4}-)?", "2001-", text)
     date <- if (grepl("^2001-[0-9]{1,2}-[0-9]{1,2}$", text)) as.Date(text, "%Y-%m-%d")
   }

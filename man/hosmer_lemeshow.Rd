@@ -7,7 +7,7 @@
 hosmer_lemeshow(fit, groups = 10)
 }
 \arguments{
-\item{fit}{A binomial fit from \code{\link[=fit_mixed]{fit_mixed()}} or \code{\link[=fit_peer]{fit_peer()}}.}
+\item{fit}{A binomial fit from \code{\link[=fit_mixed]{fit_mixed()}}, \code{\link[=fit_gee]{fit_gee()}} or \code{\link[=fit_peer]{fit_peer()}}.}
 
 \item{groups}{The number of groups.}
 }

@@ -55,7 +55,7 @@ A plain variable reads the current period. These terms, in the formula, \code{su
    \code{previous(x)} \tab The node's own \code{x} \cr
    \code{peer(x)} \tab The mean of \code{x} over its peers, weighted by the ties; a factor gives shares \cr
    \code{peer(x, among = q == 1)} \tab The mean over the peers in a group, and 0 if it has none there \cr
-   \code{position("strength")} \tab A measure of \code{\link[=node_measures]{node_measures()}}, or an attribute of the network's nodes \cr
+   \code{position("strength")} \tab A measure of \code{\link[=node_measures]{node_measures()}}, or a node attribute of the network \cr
    \code{isolate()} \tab 1 for a node with no peers \cr
    \code{initial(x)} \tab The node's first known \code{x} \cr
 }

@@ -19,8 +19,8 @@ peer_profile(..., terms = NULL, modifier = NULL, at = NULL, level = 0.95)
 }
 \value{
 A data frame of class \code{care_peer_profile} with \code{fit}, \code{term}, \code{modifier}, \code{group}, the
-modifier's \code{value}, \code{effect}, \code{std_error}, \code{conf_low} and \code{conf_high}. Its \code{summary()} is a data
-frame of each curve's \code{intercept} and \code{slope}, if it is straight, and its \code{crossing} with
+modifier's \code{value}, \code{effect}, \code{std_error}, \code{conf_low} and \code{conf_high}. Its \code{summary()} has
+each curve's \code{intercept} and \code{slope}, if it is straight, and its \code{crossing} with
 \code{conf_low}, \code{conf_high} and \code{percentile}, the percentage of the model's rows below it.
 }
 \description{

@@ -35,6 +35,7 @@ plot(study)
 Other simulation: 
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},
+\code{\link{simulate_volume}()},
 \code{\link{simulation_study}()}
 }
 \concept{simulation}

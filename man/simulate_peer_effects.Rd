@@ -63,6 +63,7 @@ modification by network strength. \emph{Statistics in Medicine} 39(8), 1125-1144
 Other simulation: 
 \code{\link{plot.care_simulation}()},
 \code{\link{simulate_diffusion}()},
+\code{\link{simulate_volume}()},
 \code{\link{simulation_study}()}
 }
 \concept{simulation}

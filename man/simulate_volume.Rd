@@ -24,7 +24,8 @@ simulate_volume(
 
 \item{timing}{The log odds ratio of operating, for a unit of the last residual.}
 
-\item{case_mix}{The change in the next patient's risk, for a unit of the last residual.}
+\item{case_mix}{The change in the next patient's risk, for a unit of the last residual; from
+-0.2 to 0.2, which keeps the risk stable.}
 
 \item{effect}{The change in the mean outcome with each operation.}
 
@@ -44,12 +45,12 @@ and who the next patient is.
 \details{
 At each time, with R the residual of the surgeon's last outcome (zero before the first):
 \itemize{
-\item The next patient's \code{risk} X is AR(1), with variance 1 and autocorrelation 0.5, plus
+\item The next patient's \code{risk} X is AR(1), with variance 1 and autocorrelation 0.9, plus
 \code{case_mix} times R.
-\item The surgeon operates with log odds \code{qlogis(rate) + timing * R + 0.1 * X}.
+\item The surgeon operates with log odds \code{qlogis(rate) + timing * R + 0.3 * X}.
 \item The \code{outcome} is \code{1 - X + effect * N}, N being the cumulative volume, plus a random part. That
-is the sum of the surgeon's intercept (standard deviation 0.5), slope on N (0.02) and slope on
-X (0.1), an AR(1) process (0.5, autocorrelation 0.8 from one time to the next) and noise (0.5).
+is the sum of the surgeon's intercept (standard deviation 0.3), slope on N (0.02) and slope on
+X (0.1), an AR(1) process (0.3, autocorrelation 0.8 from one time to the next) and noise (0.5).
 }
 
 If \code{timing} or \code{case_mix} is not zero, the random part is centred at each time, among those who
@@ -64,6 +65,7 @@ coef(lm(outcome ~ volume + risk, operations))
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},
 \code{\link{simulation_study}()}
 }

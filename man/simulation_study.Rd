@@ -67,6 +67,7 @@ plot(study)
 Other simulation: 
 \code{\link{plot.care_simulation}()},
 \code{\link{simulate_diffusion}()},
-\code{\link{simulate_peer_effects}()}
+\code{\link{simulate_peer_effects}()},
+\code{\link{simulate_volume}()}
 }
 \concept{simulation}

@@ -5,8 +5,10 @@ dated_operations <- function(rows = 600, surgeons = 25, seed = 1) {
   withr::local_seed(seed)
   surgeon <- sample.int(surgeons, rows, TRUE, stats::rlnorm(surgeons))
   operations <- data.frame(
-    surgeon = sprintf("S%02d", surgeon), hospital = (surgeon + stats::rbinom(rows, 1, 0.2)) %/% 2,
-    date = as.Date("2001-01-01") + 3 * sample.int(600, rows, TRUE), age = stats::rnorm(rows)
+    surgeon = sprintf("S%02d", surgeon),
+    hospital = (surgeon + stats::rbinom(rows, 1, 0.2)) %/% 2,
+    date = as.Date("2001-01-01") + 3 * sample.int(600, rows, TRUE),
+    age = stats::rnorm(rows)
   )
   skill <- stats::rnorm(surgeons, 0, 0.6)[surgeon]
   operations$died <- stats::rbinom(rows, 1, stats::plogis(operations$age / 2 - 1 + skill))

@@ -3,16 +3,23 @@ volumes_at <- function(time, ...) provider_volume(data.frame(id = 1, time), id, 
 test_that("dates give the same volumes however they are spelt", {
   dates <- dated_operations(80)$date
   spellings <- list(
-    format(dates), format(dates, "%m/%d/%Y"), as.integer(format(dates, "%Y%m%d")),
-    factor(format(dates, "%Y%m%d")), as.POSIXct(format(dates), tz = "Pacific/Auckland")
+    format(dates),
+    format(dates, "%m/%d/%Y"),
+    as.integer(format(dates, "%Y%m%d")),
+    factor(format(dates, "%Y%m%d")),
+    as.POSIXct(format(dates), tz = "Pacific/Auckland")
   )
-  for (time in spellings) expect_equal(volumes_at(time, "all"), volumes_at(dates, "all"))
+  for (time in spellings) {
+    expect_equal(volumes_at(time, "all"), volumes_at(dates, "all"))
+  }
 })
 
 test_that("times of day order a day's operations, on their own clock", {
   text <- c("2004-12-31 23:30", "2004-12-31 00:15", "2005-01-01 12:10", "2004-12-31 09:00")
   spellings <- list(
-    text, as.POSIXct(text, tz = "America/Los_Angeles"), paste0(sub(" ", "T", text), ":00+01:00"),
+    text,
+    as.POSIXct(text, tz = "America/Los_Angeles"),
+    paste0(sub(" ", "T", text), ":00+01:00"),
     c("12/31/2004 11:30 PM", "12/31/2004 12:15 AM", "1/1/2005 12:10 PM", "12/31/2004 9:00 AM"),
     c("31DEC2004:23:30:00", "31DEC2004:00:15:00", "01JAN2005:12:10:00", "31DEC2004:09:00:00")
   )

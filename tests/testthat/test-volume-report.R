@@ -1,0 +1,17 @@
+test_that("the table prints, plots and subsets as a comparison", {
+  grid <- compare_volume(
+    died ~ age,
+    dated_operations(),
+    surgeon,
+    date,
+    family = binomial,
+    measures = c("total_average", "split"),
+    estimators = c("IEE", "RS")
+  )
+  expect_output(print(grid), "Odds ratio per 10 operations.*Split: product.*RS for total_average")
+  drawn <- ggplot2::layer_data(plot(grid), 2)
+  expect_equal(sort(10^drawn$xmax), sort(grid$ratio_high))
+  expect_output(print(grid[grid$estimator == "IEE", ]), "Odds ratio")
+  expect_identical(class(grid[c("measure", "ratio")]), "data.frame")
+  expect_equal(nrow(ggplot2::layer_data(plot(grid, "curve", at = 1:4))), 4)
+})
