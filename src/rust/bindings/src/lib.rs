@@ -9,6 +9,7 @@ mod bridge;
 mod ergm;
 
 mod batch;
+mod cdid;
 
 mod claims;
 
@@ -46,6 +47,7 @@ extendr_module! {
     use ergm;
 
     use batch;
+    use cdid;
 
     use claims;
 

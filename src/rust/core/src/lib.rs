@@ -3,6 +3,8 @@
 //! Parallel code uses rayon's current pool, which the caller installs. Results never depend on
 //! that pool's size: work is cut into fixed pieces, whose sums are added in a fixed order.
 
+pub mod cdid;
+
 pub mod claims;
 
 pub mod ergm;

@@ -1,0 +1,129 @@
+#' Score clinics from a survey
+#'
+#' The score is the first principal component of the items. Give the rows of both waves together,
+#' so that they share one scale and a change in the score has a meaning.
+#'
+#' The sign makes most loadings positive, so the score rises with most answers. If as many are
+#' negative, their sum decides, and then the item whose name sorts first.
+#'
+#' With blank answers, loadings come from pairwise correlations, and a row's score is the least
+#' squares fit to the items that it answered. An item that never varies is left out and reported.
+#'
+#' @param data A data frame with a row for each clinic and wave.
+#' @param items At most 2,000 columns of answers, such as `starts_with("q")`. They hold numbers,
+#'   `TRUE` and `FALSE`, yes and no, or ordered factors.
+#' @param scale Whether to give each item the same variance first.
+#' @param min_answered The share of the items that a row must answer to be used and scored.
+#' @return A `care_score`: a list with `score`, a number for each row of `data`; `loadings`, a table
+#'   of `item` and `loading`; and `variance_explained`, the share of each component.
+#'   `as.data.frame()` gives the other columns of `data` and `score`, which is the table of
+#'   `clinics` that [fit_cdid()] takes. `plot()` shows the loadings.
+#' @family difference in differences
+#' @examples
+#' study <- simulate_clinics(clinics = 40, patients = 30, seed = 1)
+#' score <- component_score(study$survey, starts_with("q"))
+#' score
+#' head(as.data.frame(score))
+#' plot(score)
+#' @export
+component_score <- function(data, items, scale = TRUE, min_answered = 0.5) {
+  check_data_frame(data)
+  check_flag(scale)
+  check_number(min_answered, min = 0, max = 1)
+  items <- select_columns(data, rlang::enquo(items), "items")
+  if (length(items) > max_items) {
+    abort_carenet("{.arg items} must be at most {max_items} columns, not {length(items)}.", "limit")
+  }
+  call <- rlang::current_env()
+  answers <- lapply(items, function(item) item_numbers(data[[item]], item, call))
+  answers <- matrix(unlist(answers), nrow(data), length(items), dimnames = list(NULL, items))
+  answered <- rowMeans(!is.na(answers))
+  used <- answered >= min_answered & answered > 0
+  varies <- apply(answers[used, , drop = FALSE], 2, function(x) length(unique(x[!is.na(x)])) > 1)
+  if (sum(used) < 3 || sum(varies) < 2) {
+    abort_carenet(
+      "A score needs 3 answered rows and 2 items that vary, not {sum(used)} and {sum(varies)}."
+    )
+  }
+  answers <- answers[used, varies]
+  component <- first_component(answers, scale)
+  notes <- c(
+    if (!all(varies)) sprintf("Left out %s, with no variation.", some_names(items[!varies], 10)),
+    if (!all(used)) sprintf("Rows with too few answers for a score: %d.", sum(!used)),
+    if (anyNA(answers)) {
+      sprintf("Rows scored from part of the items: %d.", sum(!stats::complete.cases(answers)))
+    }
+  )
+  inform_notes(notes)
+  structure(list(
+    score = replace(rep(NA_real_, nrow(data)), used, component$score),
+    loadings = new_table(list(item = colnames(answers), loading = component$loadings)),
+    variance_explained = component$shares, items = items, answers = answers, used = used,
+    scale = scale, others = as.list(data)[!names(data) %in% c(items, "score")], notes = notes,
+    format_version = 1L
+  ), class = "care_score")
+}
+
+max_items <- 2000
+
+item_numbers <- function(x, item, call) {
+  yes_no_numbers(x, item, call) %||%
+    if (is.ordered(x)) as.double(x) else finite_numbers(x, item, call)
+}
+
+first_component <- function(answers, scale) {
+  centred <- scale(answers, scale = FALSE)
+  if (scale) centred <- scale(centred, FALSE, apply(answers, 2, stats::sd, na.rm = TRUE))
+  covariance <- stats::cov(centred, use = if (anyNA(centred)) "pairwise" else "everything")
+  # Two items that no rows answered together say nothing of each other.
+  covariance[is.na(covariance)] <- 0
+  spectrum <- eigen(covariance, symmetric = TRUE)
+  loadings <- spectrum$vectors[, 1]
+  rounded <- round(loadings, 8)
+  votes <- c(sum(sign(rounded)), round(sum(loadings), 8))
+  votes <- c(votes, rounded[order(colnames(answers), method = "radix")])
+  loadings <- loadings * sign(votes[votes != 0][1])
+  weight <- drop((!is.na(centred)) %*% loadings^2)
+  centred[is.na(centred)] <- 0
+  list(
+    score = ifelse(weight > 1e-12, drop(centred %*% loadings) / weight, NA), loadings = loadings,
+    shares = pmax(spectrum$values, 0) / sum(diag(covariance))
+  )
+}
+
+#' @method print care_score
+#' @export
+print.care_score <- function(x, ...) {
+  loadings <- x$loadings
+  writeLines(c(
+    sprintf("Component score of %d items in %s rows", nrow(loadings), big_number(sum(x$used))),
+    sprintf(
+      "It explains %.1f%% of their variance; the next component explains %.1f%%.",
+      100 * x$variance_explained[1], 100 * x$variance_explained[2]
+    ),
+    sprintf("It rises with %d of the items.", sum(loadings$loading > 0)),
+    x$notes, "", "Largest loadings:"
+  ))
+  largest <- utils::head(loadings[order(-abs(loadings$loading)), ], 8)
+  print(round(rlang::set_names(largest$loading, largest$item), 3))
+  invisible(x)
+}
+
+#' @method as.data.frame care_score
+#' @export
+as.data.frame.care_score <- function(x, ...) new_table(c(x$others, list(score = x$score)))
+
+#' @export
+plot.care_score <- function(x, ...) {
+  loadings <- x$loadings
+  loadings$item <- stats::reorder(loadings$item, loadings$loading)
+  ggplot2::ggplot(loadings, ggplot2::aes(.data$loading, .data$item)) +
+    ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["grey"]]) +
+    ggplot2::geom_point(colour = plot_colours[["blue"]]) +
+    ggplot2::scale_y_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::labs(
+      x = "Loading", y = "Item",
+      subtitle = sprintf("The score explains %.0f%% of the variance", 100 * x$variance_explained[1])
+    ) +
+    plot_theme()
+}

@@ -1,0 +1,35 @@
+test_that("a formula may use a dot, transformations and the exposure", {
+  fit <- short_cdid()
+  expect_identical(short_cdid(a1c ~ score + age + female)$draws, fit$draws)
+  expect_identical(short_cdid(a1c ~ ., clinic_rows[c(1:5, 8:9)])$draws, fit$draws)
+  logged <- transform(clinic_rows, a1c = log(ldl + 100), age = log(age))
+  expect_same_draws(short_cdid(log(ldl + 100) ~ log(age)), short_cdid(a1c ~ age, logged))
+  expect_length(coef(short_cdid(a1c ~ poly(age, 2))), 5)
+  spaced <- setNames(clinic_rows, sub("age", "age in years", names(clinic_rows)))
+  expect_identical(coef(short_cdid(a1c ~ `age in years` + female, spaced))[[4]], coef(fit)[[4]])
+})
+
+test_that("columns as files give them mean the same", {
+  fit <- short_cdid(a1c ~ age + payer)
+  rows <- transform(clinic_rows, age = sprintf("%.17g", age), payer = paste0(payer, " "))
+  expect_identical(short_cdid(a1c ~ age + payer, rows)$draws, fit$draws)
+  skip_if_not_installed("haven")
+  codes <- c(commercial = 1, medicaid = 2, medicare = 3)
+  rows$payer <- haven::labelled(as.double(clinic_rows$payer), codes)
+  expect_identical(short_cdid(a1c ~ age + payer, rows)$draws, fit$draws)
+})
+
+test_that("what a formula cannot mean is refused", {
+  expect_error(short_cdid(~age), "`formula` must be a formula")
+  expect_error(short_cdid(a1c ~ age + (1 | clinic)), "`unit`")
+  expect_error(short_cdid(a1c ~ age * female), "I\\(a \\* b\\)")
+  expect_error(short_cdid(a1c ~ 0 + age), "intercept")
+  expect_error(short_cdid(cbind(a1c, a1c) ~ 1), "only once")
+  expect_error(short_cdid(a1c ~ Age), "Did you mean \"age\"")
+  expect_error(short_cdid(payer ~ 1), "must hold numbers")
+  expect_error(short_cdid(I(a1c / 0) ~ 1), "finite")
+  rows <- transform(clinic_rows, age = replace(age, 1, "90+"), payer = as.character(payer))
+  rows$payer[1] <- "MEDICARE"
+  expect_error(short_cdid(a1c ~ age, rows), "at most 50 categories")
+  expect_error(short_cdid(a1c ~ payer, rows), "several ways")
+})

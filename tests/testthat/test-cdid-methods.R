@@ -1,0 +1,27 @@
+test_that("the accessors summarise the draws", {
+  fit <- short_cdid(iter = 200)
+  effect <- as.vector(as.matrix(fit, "b_score"))
+  interval <- quantile(effect, c(0.1, 0.9), names = FALSE)
+  table <- effect_table(fit, level = 0.8)
+  expect_equal(
+    unname(unlist(table[c("mean", "sd", "lower", "upper", "probability_positive")])),
+    c(mean(effect), sd(effect), interval, mean(effect > 0))
+  )
+  expect_equal(fixef(fit)[["score"]], mean(effect))
+  expect_equal(vcov(fit)["score", "score"], var(effect))
+  expect_equal(as.vector(confint(fit, "score", 0.8)), interval)
+  expect_error(confint(fit, "none"), "`parm`")
+  expect_equal(unlist(glance(fit)[1:3]), c(nobs = nrow(clinic_rows), clinics = 24, systems = 5))
+  means <- with(clinic_rows, tapply(a1c, list(clinic, year), mean))
+  expect_equal(augment(fit)$raw_change, as.vector(means %*% c(-1, 1)))
+})
+
+test_that("fits print their effect, the naive answer and their problems", {
+  fits <- short_cdid(cbind(a1c, ldl) ~ age + female)
+  expect_output(print(fits), "24 clinics of 5 systems.*latent mean: age.*a1c .*ldl .*Raise")
+  expect_output(print(summary(fits)), "Change in ldl.*the effect.*system baseline.*Unadjusted")
+  expect_output(print(short_cdid(baseline = "intercept")), "biases the effect")
+  expect_equal(tidy(fits, "b_score")$estimate, effect_table(fits)$mean)
+  expect_identical(glance(fits)$dic, c(dic(fits$a1c)$dic, dic(fits$ldl)$dic))
+  expect_error(effect_table(1), "result of `fit_cdid\\(\\)`")
+})
