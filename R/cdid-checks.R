@@ -10,9 +10,9 @@
 #' treat clinics as independent.
 #'
 #' `prior_sensitivity()` refits with the same rows and seed under each prior. The default set is the
-#' study's, each a single change to the fit's own prior: four times the variance in the inverse-gamma
-#' priors; Jeffreys's prior on the shares; and uniform priors on the standard deviations, up to ten
-#' times the outcome's.
+#' study's, each a single change to the fit's own prior: four times the variance in the
+#' inverse-gamma priors; Jeffreys's prior on the shares; and uniform priors on the standard
+#' deviations, up to ten times the outcome's.
 #'
 #' @inheritParams cdid_methods
 #' @param priors A named list of [cdid_prior()]s to use instead of the study's set.
@@ -21,7 +21,7 @@
 #'   `compare_naive()` has the `correlation` and its `p_value`; the least squares `slope` with
 #'   `slope_lower` and `slope_upper`; and the model's `effect` with `effect_lower` and
 #'   `effect_upper`. `covariate_tracking()` has the same correlation and slope for each `predictor`.
-#'   `prior_sensitivity()` has the columns of [effect_table()], and the fit's own prior comes first.
+#'   `prior_sensitivity()` has the columns of [exposure_effect()], with the fit's own prior first.
 #' @name cdid_checks
 #' @family difference in differences
 #' @examples
@@ -83,7 +83,8 @@ prior_sensitivity <- function(fit, priors = NULL, level = 0.95) {
   table_by_outcome(fit, function(fit) {
     priors <- lapply(priors %||% sensitivity_set(fit), prior_for_study, fit$study, outcomes, call)
     rows <- lapply(priors, function(prior) {
-      effect_row(warn_mixing(refit_cdid(fit, prior = prior, keep_effects = FALSE, call = call)), level)
+      refit <- refit_cdid(fit, prior = prior, keep_effects = FALSE, call = call)
+      effect_row(warn_mixing(refit), level)
     })
     stack_tables(c(list("as fitted" = effect_row(fit, level)), rows), "prior")
   })
@@ -91,11 +92,11 @@ prior_sensitivity <- function(fit, priors = NULL, level = 0.95) {
 
 sensitivity_set <- function(fit) {
   changed <- function(...) replace(fit$model$prior, ...names(), list(...))
-  y <- fit$study$outcome
+  scale <- overall_moments(fit$study$outcome, fit$study$outcome$counts)$sd
   list(
     "wider clinic variances" = changed(variances = lapply(fit$priors$variances, widen_variance)),
     "Jeffreys shares" = changed(shares = 0.5),
-    "uniform standard deviations" = changed(sd = prior_uniform(10 * overall_moments(y, y$counts)$sd))
+    "uniform standard deviations" = changed(sd = prior_uniform(10 * scale))
   )
 }
 

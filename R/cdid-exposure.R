@@ -66,7 +66,7 @@ exposure_numbers <- function(x, name, call) {
       i = "Use numbers, or a column that is {.code TRUE} for the exposed clinics."
     ), call = call)
   }
-  finite_numbers(x, name, call)
+  bounded_numbers(x, name, call)
 }
 
 # The exposure of each clinic before and after. A binary one that never changes marks the clinics

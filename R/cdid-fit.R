@@ -14,15 +14,15 @@
 #' | The covariate | Its predictor |
 #' |---|---|
 #' | Varies between patients, with many values | The change in its true clinic mean |
-#' | Varies between patients: a factor, text, or two values | The change in each level's true share |
+#' | Varies between patients: a factor, text, or two values | The changes in its true shares |
 #' | Has one value for each clinic and period | Its change, taken as known |
 #' | Has one value for each clinic | That value |
 #'
 #' True means and shares are latent: the model carries their uncertainty. It does not undo the
 #' confounding that their error hides, so a confounder needs enough patients to measure its change.
-#' `known(x)` takes the observed clinic mean as exact. `shares(a, b)` makes one categorical covariate
-#' from columns of proportions or indicators. Its reference level is the rest, or `a` if there is no
-#' rest.
+#' `known(x)` takes the observed clinic mean as exact. `shares(a, b)` makes one categorical
+#' covariate from columns of proportions or indicators. Its reference level is the rest, or `a` if
+#' there is no rest.
 #'
 #' # Counts, means and standard deviations
 #'
@@ -38,7 +38,8 @@
 #' borrows its variance from the others. A predictor that is the same in every clinic is left out.
 #' All this is reported, and kept in `fit$notes`.
 #'
-#' The limits are 100 predictors, 50 levels in a covariate, and 500 million stored values.
+#' @section Limits:
+#' 100 predictors, 50 levels in a covariate, and 500 million stored values in the draws.
 #'
 #' @param formula `outcome ~ covariates`, or `outcome ~ 1`. Several outcomes go in `cbind()`, and
 #'   each gets its own model.
@@ -113,7 +114,10 @@ fit_cdid <- function(formula, data, exposure, unit, period, group = NULL, chains
 }
 
 join_outcomes <- function(fits) {
-  if (length(fits) == 1) fits[[1]] else structure(fits, class = "care_cdid_list", format_version = 1L)
+  if (length(fits) == 1) {
+    return(fits[[1]])
+  }
+  structure(fits, class = "care_cdid_list", format_version = 1L)
 }
 
 # A list of fits named by outcome, from a fit of one outcome or of several.
@@ -126,17 +130,11 @@ split_outcomes <- function(fit, call = caller_env()) {
 outcome_notes <- function(fits) {
   notes <- lapply(fits, `[[`, "notes")
   shared <- Reduce(intersect, notes)
-  own <- Map(function(notes, name) sprintf("%s: %s", name, setdiff(notes, shared)), notes, names(fits))
-  c(shared, unlist(own, use.names = FALSE))
+  own <- lapply(notes, setdiff, shared)
+  c(shared, sprintf("%s: %s", rep(names(own), lengths(own)), unlist(own)))
 }
 
 # Stacks the table that `table()` makes for each outcome.
 table_by_outcome <- function(fit, table, ..., call = caller_env()) {
   stack_tables(lapply(split_outcomes(fit, call), table, ...), "outcome")
-}
-
-# Stacks named tables, with their names as a first column.
-stack_tables <- function(tables, name) {
-  key <- rlang::set_names(list(rep(names(tables), vapply(tables, nrow, 0L))), name)
-  new_table(c(key, do.call(rbind, unname(tables))))
 }

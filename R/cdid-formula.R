@@ -1,9 +1,6 @@
 # The outcomes and covariates of a formula, as named lists of expressions. `roles` are the columns
 # that other arguments have claimed, which `.` leaves out.
 cdid_terms <- function(formula, data, roles, call) {
-  if (!rlang::is_formula(formula, lhs = TRUE)) {
-    abort_argument("formula", "a formula such as `a1c ~ age + female`", formula, call)
-  }
   left <- formula[[2]]
   outcomes <- if (rlang::is_call(left, c("cbind", "c"))) as.list(left)[-1] else list(left)
   terms <- stats::terms(formula, data = data[0, setdiff(names(data), roles), drop = FALSE])
@@ -41,22 +38,16 @@ name_expressions <- function(expressions) {
   rlang::set_names(expressions, ifelse(given == "", text, given))
 }
 
-evaluate_column <- function(expression, name, data, environment, call) {
-  values <- tryCatch(eval(expression, data, environment), error = function(cause) cause)
-  if (is.symbol(expression) && (inherits(values, "error") || is.function(values))) {
-    abort_selection(rlang::new_quosure(expression), names(data), "formula", values, call)
-  }
-  if (inherits(values, "error")) {
-    abort_carenet(
-      c("{.arg formula} cannot evaluate {.code {name}}.", x = "{conditionMessage(values)}"),
-      call = call
-    )
-  }
-  if (NROW(values) != nrow(data)) abort_argument(name, "one value for each row", values, call)
+formula_column <- function(expression, name, data, environment, call) {
+  # A bare column keeps its value labels, which may make it a factor.
+  columns <- if (is.symbol(expression)) data else plain_variables(all.vars(expression), data, call)
+  quosure <- rlang::new_quosure(expression, environment)
+  values <- explain_failure(rlang::eval_tidy(quosure, columns), quosure, data, "data", call)
+  check_rows(values, name, nrow(data), call)
   values
 }
 
-finite_numbers <- function(x, arg, call) {
+bounded_numbers <- function(x, arg, call) {
   x <- plain_numbers(x, arg, call)
   if (max(0, x, -min(0, x, na.rm = TRUE), na.rm = TRUE) > 1e30) {
     row <- match(TRUE, abs(x) > 1e30)
@@ -69,13 +60,13 @@ finite_numbers <- function(x, arg, call) {
 # numeric columns, or of one factor.
 read_covariates <- function(terms, data, call) {
   read <- function(expression, name) {
-    evaluate_column(expression, name, data, terms$environment, call)
+    formula_column(expression, name, data, terms$environment, call)
   }
   covariates <- Map(function(expression, name) {
     if (rlang::is_call(expression, "shares")) {
       levels <- name_expressions(as.list(expression)[-1])
       values <- Map(function(level, name) {
-        finite_numbers(read(level, name), name, call)
+        bounded_numbers(read(level, name), name, call)
       }, levels, names(levels))
       if (length(values) == 0) abort_carenet("{.code shares()} must name a column.", call = call)
       return(list(list(name = toString(names(levels)), form = "shares", values = values)))
@@ -106,12 +97,12 @@ covariate_values <- function(x, name, call) {
   x <- plain_column(x, name, call)
   if (length(labels) > 2 && all(x %in% c(labels, NA))) x <- factor(x, labels, names(labels))
   if (!is.factor(x) && !is.character(x)) {
-    return(finite_numbers(x, name, call))
+    return(bounded_numbers(x, name, call))
   }
   encoded <- encode_ids(x, name, call)
   levels <- encoded$labels
   if (is.character(x) && !anyNA(suppressWarnings(as.double(levels)))) {
-    return(finite_numbers(x, name, call))
+    return(bounded_numbers(x, name, call))
   }
   if (length(levels) > max_covariate_levels) {
     abort_carenet(c(

@@ -6,12 +6,12 @@
 #' `__baseline_Intercept` marks their baselines'. A fit also works with [posterior::as_draws()],
 #' [tidy()][tidy.care_mcmc], [dic()] and [plot_trace()].
 #'
-#' @param x,object,fit A result of [fit_cdid()]. For several outcomes, `effect_table()`,
+#' @param x,object,fit A result of [fit_cdid()]. For several outcomes, `exposure_effect()`,
 #'   `summary()`, `tidy()` and `glance()` cover all, and `fit$a1c` picks one.
 #' @param level The probability inside the central intervals.
 #' @param parm Names or positions of coefficients.
 #' @param ... Passed to [tidy.care_mcmc()] by `tidy()`, and otherwise not used.
-#' @return `effect_table()` gives a row for each outcome: the effect's posterior `mean`, `sd`,
+#' @return `exposure_effect()` gives a row for each outcome: the effect's posterior `mean`, `sd`,
 #'   `median`, `lower`, `upper` and `probability_positive`, with its R-hat and effective sizes.
 #'
 #'   `coef()`, `fixef()`, `vcov()` and `confint()` describe the regression of the change.
@@ -25,11 +25,11 @@
 #' @examples
 #' study <- simulate_clinics(clinics = 40, patients = 100, seed = 1)
 #' fits <- fit_cdid(cbind(a1c, sbp) ~ age, study$data, score, clinic, year, system, seed = 1)
-#' effect_table(fits)
+#' exposure_effect(fits)
 #' coef(fits$a1c)
 #' head(augment(fits$a1c))
 #' @export
-effect_table <- function(fit, level = 0.95) {
+exposure_effect <- function(fit, level = 0.95) {
   check_level(level)
   table_by_outcome(fit, effect_row, level)
 }
@@ -50,16 +50,15 @@ change_draws <- function(fit) {
 coef.care_cdid <- function(object, ...) colMeans(change_draws(object))
 
 #' @rdname cdid_methods
-#' @method fixef care_cdid
 #' @export
 fixef.care_cdid <- coef.care_cdid
 
 #' @rdname cdid_methods
-#' @exportS3Method stats::vcov
+#' @export
 vcov.care_cdid <- function(object, ...) stats::cov(change_draws(object))
 
 #' @rdname cdid_methods
-#' @exportS3Method stats::confint
+#' @export
 confint.care_cdid <- function(object, parm = TRUE, level = 0.95, ...) {
   check_level(level)
   draws <- change_draws(object)
@@ -70,16 +69,14 @@ confint.care_cdid <- function(object, parm = TRUE, level = 0.95, ...) {
 }
 
 #' @rdname cdid_methods
-#' @exportS3Method stats::nobs
+#' @export
 nobs.care_cdid <- function(object, ...) sum(object$study$outcome$counts)
 
 #' @rdname cdid_methods
-#' @method augment care_cdid
 #' @export
 augment.care_cdid <- function(x, ...) x$clinics
 
 #' @rdname cdid_methods
-#' @method glance care_cdid
 #' @export
 glance.care_cdid <- function(x, ...) {
   new_table(c(
@@ -90,12 +87,10 @@ glance.care_cdid <- function(x, ...) {
 }
 
 #' @rdname cdid_methods
-#' @method glance care_cdid_list
 #' @export
 glance.care_cdid_list <- function(x, ...) table_by_outcome(x, glance)
 
 #' @rdname cdid_methods
-#' @method tidy care_cdid_list
 #' @export
 tidy.care_cdid_list <- function(x, ...) table_by_outcome(x, tidy, ...)
 
@@ -109,22 +104,19 @@ summary.care_cdid <- function(object, level = 0.95, ...) {
 #' @export
 summary.care_cdid_list <- function(object, ...) lapply(object, summary, ...)
 
-#' @method print care_cdid
 #' @export
 print.care_cdid <- function(x, ...) {
   fits <- split_outcomes(x)
   print_cdid_heading(fits)
   cat(sprintf("\nEffect of a unit of change in %s:\n", fits[[1]]$study$names$exposure))
-  print_draws_table(effect_table(x), 0.95, names(fits))
+  print_draws_table(exposure_effect(x), 0.95, names(fits))
   writeLines(strwrap(c(outcome_notes(fits), unlist(lapply(fits, mixing_problems))), exdent = 2))
   invisible(x)
 }
 
-#' @method print care_cdid_list
 #' @export
 print.care_cdid_list <- print.care_cdid
 
-#' @method print care_cdid_summary
 #' @export
 print.care_cdid_summary <- function(x, ...) {
   fit <- x$fit
@@ -156,7 +148,9 @@ print.care_cdid_summary <- function(x, ...) {
 print_cdid_heading <- function(fits) {
   fit <- fits[[1]]
   study <- fit$study
-  size <- function(measure) paste(unique(big_number(range(sapply(fits, measure)))), collapse = " to ")
+  size <- function(measure) {
+    paste(big_number(unique(range(vapply(fits, measure, 0)))), collapse = " to ")
+  }
   kinds <- c(
     mean = "Change in the latent mean", shares = "Change in the latent shares",
     known = "Known change", fixed = "Known level"

@@ -8,7 +8,7 @@ choose_periods <- function(x, chosen, arg, chosen_arg, call) {
     pair <- match_periods(chosen, encoded, chosen_arg, call)
   } else if (length(labels) != 2) {
     abort_carenet(c(
-      "{.arg {arg}} must hold two periods, but holds {length(labels)}{list_periods(labels)}.",
+      "{.arg {arg}} must hold two periods, but holds {length(labels)}{quote_periods(labels)}.",
       i = if (length(labels) > 2) hint
     ), call = call)
   } else {
@@ -25,7 +25,7 @@ choose_periods <- function(x, chosen, arg, chosen_arg, call) {
 }
 
 # A column with very many values may hold patients' ids or dates, so those are not shown.
-list_periods <- function(labels) {
+quote_periods <- function(labels) {
   if (length(labels) %in% 1:24) paste0(": ", toString(dQuote(labels, FALSE))) else ""
 }
 
@@ -38,7 +38,7 @@ match_periods <- function(chosen, encoded, arg, call) {
   if (anyNA(pair)) {
     abort_carenet(c(
       "{.arg {arg}} must name periods of the data, not {.val {wanted[is.na(pair)]}}.",
-      i = "The data have {length(encoded$labels)}{list_periods(encoded$labels)}."
+      i = "The data have {length(encoded$labels)}{quote_periods(encoded$labels)}."
     ), call = call)
   }
   pair

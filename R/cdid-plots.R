@@ -57,8 +57,7 @@ plotted_clinics <- function(fit) {
   clinics <- fit$clinics
   new_table(c(clinics[c("exposure_change", "raw_change", "change")], list(
     patients = clinics$patients_before + clinics$patients_after,
-    system = fit$study$systems[fit$study$system %||% rep(NA_integer_, nrow(clinics))] %||%
-      rep(NA_character_, nrow(clinics))
+    system = as.character(fit$study$systems)[fit$study$system %||% rep(NA_real_, nrow(clinics))]
   )))
 }
 
@@ -96,6 +95,7 @@ shrinkage_layers <- function(clinics, room) {
   clinics$system <- factor(ifelse(clinics$system %in% named, clinics$system, other), names(colours))
   # The named systems are drawn last, so that the others do not hide them.
   clinics <- clinics[order(clinics$system, decreasing = TRUE), ]
+  legend <- function(...) ggplot2::guide_legend(..., override.aes = list(alpha = 1, size = 2.5))
   style <- function(...) ggplot2::aes(colour = .data$system, ...)
   list(
     ggplot2::geom_segment(
@@ -107,13 +107,11 @@ shrinkage_layers <- function(clinics, room) {
       style(y = .data$change, size = .data$patients, shape = "Fitted"), clinics,
       alpha = 0.85 * sqrt(room)
     ),
-    ggplot2::scale_shape_manual("Change", values = c(Raw = 1, Fitted = 16), limits = c("Raw", "Fitted")),
+    ggplot2::scale_shape_manual("Change", values = c(1, 16), limits = c("Raw", "Fitted")),
     ggplot2::scale_colour_manual("System", values = colours),
     ggplot2::guides(
-      shape = ggplot2::guide_legend(order = 1, override.aes = list(alpha = 1, size = 2.5)),
-      colour = if (length(sizes) == 0) "none" else {
-        ggplot2::guide_legend(order = 2, ncol = 2, override.aes = list(alpha = 1, size = 2.5))
-      }
+      shape = legend(order = 1),
+      colour = if (length(sizes) == 0) "none" else legend(order = 2, ncol = 2)
     )
   )
 }

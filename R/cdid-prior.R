@@ -10,7 +10,7 @@
 #' | A slope | Normal at 0; its scale is `10 * s` over the predictor's standard deviation |
 #' | An intercept, at the predictors' means | Normal with scale `10 * s`, at 0 or the mean outcome |
 #' | The four standard deviations | Half Student's t with 3 degrees of freedom and scale `s` |
-#' | A clinic's variance | Inverse gamma with the mean and variance of the clinics' sample variances |
+#' | A clinic's variance | Inverse gamma with the mean and variance of the sample variances |
 #' | A covariate's true clinic mean | Normal at the overall mean, with scale `100 * s` |
 #' | A covariate's true clinic shares | Uniform |
 #'
@@ -95,7 +95,6 @@ prior_for_study <- function(prior, study, outcomes, call) {
   prior
 }
 
-#' @method print care_cdid_prior
 #' @export
 print.care_cdid_prior <- function(x, ...) {
   show <- function(value) {

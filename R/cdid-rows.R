@@ -1,6 +1,7 @@
 # Reads what all outcomes share: each row's clinic, period, cell, system, exposure and covariates.
 # `columns` are the quoted arguments of `fit_cdid()` that name columns.
 read_cdid_rows <- function(formula, data, columns, periods, clinics, waves, call) {
+  formula <- check_formula(formula, call)
   check_data_frame(data, call = call)
   if (!is.null(clinics)) check_data_frame(clinics, call = call)
   data <- new_table(as.list(data))
@@ -31,7 +32,7 @@ read_cdid_rows <- function(formula, data, columns, periods, clinics, waves, call
   if (!is.null(names$group)) rows$system <- encode_ids(data[[names$group]], "group", call)
   rows$exposure <- exposure_numbers(data[[names$exposure]], names$exposure, call)
   rows$outcomes <- Map(function(expression, name) {
-    finite_numbers(evaluate_column(expression, name, data, terms$environment, call), name, call)
+    bounded_numbers(formula_column(expression, name, data, terms$environment, call), name, call)
   }, terms$outcomes, names(terms$outcomes))
   rows$covariates <- read_covariates(terms, data, call)
   rows$summaries <- read_summaries(data, columns, rows, call)
@@ -73,7 +74,7 @@ read_summaries <- function(data, columns, rows, call) {
     }
   }
   list(
-    counts = lapply(counts, function(name) patient_counts(data[[name]], name, call)),
+    counts = lapply(counts, function(name) cell_sizes(data[[name]], name, call)),
     sds = lapply(sds, function(name) plain_amounts(data[[name]], name, call))
   )
 }
@@ -117,7 +118,7 @@ match_stems <- function(columns, affix, variables) {
 }
 
 # A cell with no patients is a missing one.
-patient_counts <- function(x, name, call) {
+cell_sizes <- function(x, name, call) {
   x <- plain_amounts(x, name, call)
   row <- match(TRUE, x != round(x) | x > 1e12)
   if (!is.na(row)) abort_argument(name, paste("a count of patients in row", row), x[row], call)

@@ -21,8 +21,8 @@ sample_cdid <- function(study, model, sampling, call) {
     keep_effects = model$keep_effects, .call = call
   )
   deviances <- matrix(result$deviances, ncol = 2)
-  deviance <- function(focus) {
-    list(draws = matrix(deviances[, focus], sampling$kept), at_mean = result$deviance_at_mean[focus])
+  deviance <- function(k) {
+    list(draws = matrix(deviances[, k], sampling$kept), at_mean = result$deviance_at_mean[k])
   }
   new_mcmc_fit(
     shape_draws(result$draws, variables, sampling), main, sampling, deviance(1),
@@ -40,11 +40,9 @@ main_variables <- function(study, priors, call) {
     paste0("b_", names(priors$change)), paste0("b_baseline_", names(priors$baseline)),
     paste0("sd_", rep(levels, each = 2), c("__Intercept", "__baseline_Intercept"))
   )
-  if (anyDuplicated(variables)) {
-    abort_carenet(
-      "Two parameters would be named {.val {variables[anyDuplicated(variables)]}}. Rename a column.",
-      call = call
-    )
+  twice <- variables[duplicated(variables)]
+  if (length(twice) > 0) {
+    abort_carenet("Two parameters would be named {.val {twice[1]}}. Rename a column.", call = call)
   }
   variables
 }

@@ -2,8 +2,8 @@
 #'
 #' Starts from the change in exposure alone, and ranks the fit's other terms by the drop in DIC that
 #' each gives by itself. It then adds them in that order, and stops at the first that does not lower
-#' DIC by more than the margin. Every model uses the rows, priors and sampling settings of `fit`, and
-#' a factor's levels enter together.
+#' DIC by more than the margin. Every model uses the rows, priors and sampling settings of `fit`,
+#' and a factor's levels enter together.
 #'
 #' DIC comes from draws, so it is noisy. The default margin is twice the Monte Carlo standard error
 #' of the difference between the two DICs; more iterations make it smaller.
@@ -73,7 +73,6 @@ select_terms <- function(full, keep, margin, focus, call) {
   ), class = "care_cdid_selection")
 }
 
-#' @method print care_cdid_selection
 #' @export
 print.care_cdid_selection <- function(x, ...) {
   show <- function(table) {

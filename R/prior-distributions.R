@@ -70,7 +70,6 @@ format.care_distribution <- function(x, ...) {
   sprintf("%s(%s)", x$family, toString(vapply(unclass(x)[-1], format, "", digits = 3)))
 }
 
-#' @method print care_distribution
 #' @export
 print.care_distribution <- function(x, ...) {
   writeLines(format(x))

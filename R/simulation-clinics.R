@@ -33,7 +33,8 @@ simulate_clinics <- function(clinics = 100, systems = ceiling(clinics / 6), pati
   if (!is.null(seed)) local_seed(resolve_seed(seed))
 
   survey <- simulate_survey(clinics)
-  score <- matrix(suppressMessages(component_score(survey$items, names(survey$items)))$score, clinics)
+  score <- suppressMessages(component_score(survey$items, tidyselect::everything()))
+  score <- matrix(score$score, clinics)
   change <- score[, 2] - score[, 1]
   system <- if (systems > 0) {
     others <- sample.int(systems, clinics - systems, TRUE, stats::rlnorm(systems))

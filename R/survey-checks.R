@@ -100,7 +100,6 @@ hamming_distance <- function(answers) {
   stats::as.dist(ncol(answers) * (1 - agreed / shared))
 }
 
-#' @method print care_score_check
 #' @export
 print.care_score_check <- function(x, ...) {
   if (!is.null(x$domains)) {

@@ -68,7 +68,7 @@ max_items <- 2000
 
 item_numbers <- function(x, item, call) {
   yes_no_numbers(x, item, call) %||%
-    if (is.ordered(x)) as.double(x) else finite_numbers(x, item, call)
+    if (is.ordered(x)) as.double(x) else bounded_numbers(x, item, call)
 }
 
 first_component <- function(answers, scale) {
@@ -91,7 +91,6 @@ first_component <- function(answers, scale) {
   )
 }
 
-#' @method print care_score
 #' @export
 print.care_score <- function(x, ...) {
   loadings <- x$loadings
@@ -109,7 +108,6 @@ print.care_score <- function(x, ...) {
   invisible(x)
 }
 
-#' @method as.data.frame care_score
 #' @export
 as.data.frame.care_score <- function(x, ...) new_table(c(x$others, list(score = x$score)))
 

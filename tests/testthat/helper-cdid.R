@@ -12,6 +12,15 @@ short_cdid <- function(formula = a1c ~ age + female, data = clinic_rows, exposur
 
 quiet_cdid <- function(...) suppressMessages(short_cdid(...))
 
+relabelled <- function(labels, ...) {
+  year <- labels[1 + (clinic_rows$year == 2012)]
+  short_cdid(a1c ~ 1, replace(clinic_rows, "year", list(year)), ...)
+}
+
+in_cell <- function(clinic, year = c(2009, 2012)) {
+  which(clinic_rows$clinic %in% clinic & clinic_rows$year %in% year)
+}
+
 expect_same_draws <- function(fit, reference, factor = 1) {
   testthat::expect_equal(
     unname(as.matrix(fit)), unname(t(t(as.matrix(reference)) * factor)),
@@ -30,7 +39,7 @@ clinic_summaries <- function(rows = clinic_rows) {
   }))
 }
 
-# Rows whose clinic means are exactly `before` and `before + change`, up to the patients' noise.
+# Patients around true clinic means. Each of `...` is a clinic-level column's change from zero.
 clinics_with <- function(before, change, patients, sigma = 1, ...) {
   clinics <- length(change)
   cell <- rep(seq_len(2 * clinics), each = patients)

@@ -5,7 +5,8 @@ test_that("the variances' prior has the moments of the clinics' sample variances
   for (spread in c(1, 4)) {
     prior <- short_cdid(prior = cdid_prior(variance_spread = spread))$priors$variances$a1c
     centre <- prior$scale / (prior$shape - 1)
-    expect_equal(c(centre, centre^2 / (prior$shape - 2)), c(mean(variances), spread * var(variances)))
+    expect_equal(centre, mean(variances))
+    expect_equal(centre^2 / (prior$shape - 2), spread * var(variances))
   }
 })
 

@@ -3,7 +3,7 @@ test_that("the defaults recover a known effect, and mix", {
   expect_no_warning(fit <- fit_cdid(a1c ~ age, study$data, score, clinic, year, system, seed = 1))
   z <- (coef(fit)[-1] - study$truth) / sqrt(diag(vcov(fit)))[-1]
   expect_lt(max(abs(z)), 3)
-  expect_lt(effect_table(fit)$sd, 0.01)
+  expect_lt(exposure_effect(fit)$sd, 0.01)
   expect_gt(glance(fit)$min_ess, 1000)
 })
 
@@ -14,7 +14,7 @@ test_that("a binary exposure gives ordinary difference in differences", {
     rows <- clinics_with(rnorm(60, treated), rnorm(60, 5 * treated, 0.3), patients, score = treated)
     changes <- with(rows, tapply(y, list(clinic, year), mean)) %*% c(-1, 1)
     ordinary <- coef(summary(lm(changes ~ treated)))[2, ]
-    effect <- effect_table(quiet_cdid(y ~ 1, rows, group = NULL, iter = 8000))
+    effect <- exposure_effect(quiet_cdid(y ~ 1, rows, group = NULL, iter = 8000))
     expect_lt(abs(effect$mean - ordinary[[1]]), 0.15 * ordinary[[2]])
     expect_equal(effect$sd, ordinary[[2]], tolerance = 0.1)
   }
@@ -63,7 +63,7 @@ test_that("several outcomes are fitted as each would be alone", {
   expect_message(fits <- short_cdid(cbind(a1c, lipid = ldl) ~ age, rows), "lipid: Dropped 3 rows")
   expect_identical(fits$a1c$draws, short_cdid(a1c ~ age)$draws)
   expect_identical(fits$lipid$draws, quiet_cdid(ldl ~ age, rows)$draws)
-  expect_identical(effect_table(fits)$outcome, c("a1c", "lipid"))
+  expect_identical(exposure_effect(fits)$outcome, c("a1c", "lipid"))
 })
 
 test_that("a short run warns, and bad settings are named", {

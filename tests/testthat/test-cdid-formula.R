@@ -25,7 +25,7 @@ test_that("what a formula cannot mean is refused", {
   expect_error(short_cdid(a1c ~ age * female), "I\\(a \\* b\\)")
   expect_error(short_cdid(a1c ~ 0 + age), "intercept")
   expect_error(short_cdid(cbind(a1c, a1c) ~ 1), "only once")
-  expect_error(short_cdid(a1c ~ Age), "Did you mean \"age\"")
+  expect_error(short_cdid(a1c ~ Age), "Did you mean `age`")
   expect_error(short_cdid(payer ~ 1), "must hold numbers")
   expect_error(short_cdid(I(a1c / 0) ~ 1), "finite")
   rows <- transform(clinic_rows, age = replace(age, 1, "90+"), payer = as.character(payer))

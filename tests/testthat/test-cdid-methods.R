@@ -2,7 +2,7 @@ test_that("the accessors summarise the draws", {
   fit <- short_cdid(iter = 200)
   effect <- as.vector(as.matrix(fit, "b_score"))
   interval <- quantile(effect, c(0.1, 0.9), names = FALSE)
-  table <- effect_table(fit, level = 0.8)
+  table <- exposure_effect(fit, level = 0.8)
   expect_equal(
     unname(unlist(table[c("mean", "sd", "lower", "upper", "probability_positive")])),
     c(mean(effect), sd(effect), interval, mean(effect > 0))
@@ -21,7 +21,7 @@ test_that("fits print their effect, the naive answer and their problems", {
   expect_output(print(fits), "24 clinics of 5 systems.*latent mean: age.*a1c .*ldl .*Raise")
   expect_output(print(summary(fits)), "Change in ldl.*the effect.*system baseline.*Unadjusted")
   expect_output(print(short_cdid(baseline = "intercept")), "biases the effect")
-  expect_equal(tidy(fits, "b_score")$estimate, effect_table(fits)$mean)
+  expect_equal(tidy(fits, "b_score")$estimate, exposure_effect(fits)$mean)
   expect_identical(glance(fits)$dic, c(dic(fits$a1c)$dic, dic(fits$ldl)$dic))
-  expect_error(effect_table(1), "result of `fit_cdid\\(\\)`")
+  expect_error(exposure_effect(1), "result of `fit_cdid\\(\\)`")
 })

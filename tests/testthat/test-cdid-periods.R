@@ -1,7 +1,3 @@
-relabelled <- function(labels, ...) {
-  short_cdid(a1c ~ 1, transform(clinic_rows, year = labels[1 + (year == 2012)]), ...)
-}
-
 test_that("periods are ordered by time or meaning, never by the alphabet", {
   fit <- short_cdid(a1c ~ 1)
   orderable <- list(

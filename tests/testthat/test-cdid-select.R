@@ -1,7 +1,7 @@
 selection_fit <- withr::with_seed(1, {
   x <- matrix(rnorm(320), 80)
   rows <- clinics_with(
-    rnorm(80), x[, 2] + 0.3 * x[, 3] + rnorm(80, 0, 0.3), 100,
+    rnorm(80), 1.5 * x[, 2] + 0.7 * x[, 3] + rnorm(80, 0, 0.3), 100,
     score = x[, 1] + x[, 2], strong = x[, 2], weak = x[, 3], noise = x[, 4]
   )
   function(formula) short_cdid(formula, rows, group = NULL, iter = 1500)

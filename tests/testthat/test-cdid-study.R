@@ -1,7 +1,3 @@
-in_cell <- function(clinic, year = c(2009, 2012)) {
-  which(clinic_rows$clinic %in% clinic & clinic_rows$year %in% year)
-}
-
 test_that("a clinic seen in one period is dropped and reported", {
   expect_message(
     fit <- short_cdid(data = clinic_rows[-in_cell(4, 2012), ]),

@@ -2,7 +2,8 @@ test_that("the clinics follow the stated truth", {
   study <- simulate_clinics(1000, 0, patients = 200, effect = 0.2, confounding = 0.05, seed = 1)
   means <- function(name) tapply(study$data[[name]], study$data[c("clinic", "year")], mean)
   change <- function(name) means(name) %*% c(-1, 1)
-  slopes <- function(name) coef(lm(change(name) ~ change("score") + means("score")[, 1] + change("age")))
+  x <- cbind(change("score"), means("score")[, 1], change("age"))
+  slopes <- function(name) coef(lm(change(name) ~ x))
   # The error in mean age leaves a little of its effect with the score.
   expect_lt(max(abs(slopes("a1c")[-1] - study$truth)), 0.02)
   expect_equal(slopes("ldl")[[2]] - 20 * slopes("sbp")[[2]] / 11, 2, tolerance = 0.1)

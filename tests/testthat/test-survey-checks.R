@@ -33,5 +33,6 @@ test_that("Hamming distance counts differing answers, and clusters ignore row or
   }
   expect_identical(clusters(48:1), rev(clusters(1:48)))
   kinds <- data.frame(rbind(1 - diag(8), diag(8)))
-  expect_identical(check_score(component_score(kinds, everything()))$rows$cluster, rep(2:1, each = 8))
+  checked <- check_score(component_score(kinds, everything()))
+  expect_identical(checked$rows$cluster, rep(2:1, each = 8))
 })

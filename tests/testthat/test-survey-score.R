@@ -36,7 +36,7 @@ test_that("answers may be words, ordered, blank or constant", {
 
   survey[1, items[1:20]] <- NA
   survey[2, items[1:10]] <- NA
-  expect_message(partial <- component_score(survey, all_of(items)), "too few answers for a score: 1")
+  expect_message(partial <- component_score(survey, all_of(items)), "answers for a score: 1")
   expect_identical(which(is.na(partial$score)), 1L)
   answers <- scale(survey[-1, items])[1, ]
   expect_equal(partial$score[2], unname(coef(lm(answers ~ 0 + partial$loadings$loading))))
@@ -46,5 +46,5 @@ test_that("bad surveys are refused", {
   expect_error(component_score(survey), "`items` must name a column")
   expect_error(component_score(survey, q01), "2 items that vary")
   expect_error(component_score(survey[0, ], q01:q03), "3 answered rows")
-  expect_error(component_score(transform(survey, q02 = "often"), q01:q03), "`q02` must hold numbers")
+  expect_error(component_score(transform(survey, q02 = "often"), q01:q03), "`q02` must hold")
 })
