@@ -7,13 +7,20 @@
 /// Whatever the block calls must be `#[inline(always)]` to benefit.
 macro_rules! vectorised {
     ($($body:tt)*) => {
-        pulp::Arch::new().dispatch(
+        $crate::simd::dispatch(
             #[inline(always)]
             || { $($body)* },
         )
     };
 }
 pub(crate) use vectorised;
+
+/// The bound makes the closure `FnOnce` itself. Any other kind is called through a shim that is not
+/// inlined, and so is compiled only for the oldest instruction set.
+#[inline(always)]
+pub fn dispatch<T>(block: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(block)
+}
 
 const LANES: usize = 8;
 const LN_2_HIGH: f64 = 6.931_471_803_691_238e-1;
