@@ -9,6 +9,7 @@ mod bridge;
 mod ergm;
 
 mod batch;
+
 mod cdid;
 
 mod claims;
@@ -47,6 +48,7 @@ extendr_module! {
     use ergm;
 
     use batch;
+
     use cdid;
 
     use claims;

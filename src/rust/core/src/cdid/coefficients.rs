@@ -14,7 +14,13 @@ use crate::error::{Error, Result};
 use crate::random::Stream;
 use crate::simd::{self, vectorised};
 
+/// Latent covariates follow the coefficients, and hold the next draw near the last. Adler's
+/// over-relaxation offsets that: given the rest, draws have this correlation with their last value.
+const OVER_RELAXATION: f64 = -0.3;
+
 pub struct CoefficientStep {
+    /// Zero for the first draw, which must forget the start.
+    correlation: f64,
     precision: Mat<f64>,
     gradient: Vec<f64>,
     /// One coefficient's column, times the clinics' weights.
@@ -30,6 +36,7 @@ impl CoefficientStep {
     pub fn new(model: &Model) -> Self {
         let (size, pairs) = (model.coefficients(), 2 * model.systems.len());
         Self {
+            correlation: 0.0,
             precision: Mat::zeros(size, size),
             gradient: vec![0.0; size],
             weighted: zeros(model.clinics()),
@@ -62,11 +69,18 @@ impl CoefficientStep {
         let mut step =
             MatMut::from_column_major_slice_mut(&mut self.gradient, coefficients.len(), 1);
         solve_lower_triangular_in_place(root, step.as_mut(), Par::Seq);
+        let (reach, spread) = (
+            1.0 - self.correlation,
+            (1.0 - self.correlation.powi(2)).sqrt(),
+        );
         for row in 0..coefficients.len() {
-            step[(row, 0)] += normal(stream);
+            step[(row, 0)] = reach * step[(row, 0)] + spread * normal(stream);
         }
         solve_upper_triangular_in_place(root.transpose(), step, Par::Seq);
         simd::add_scaled(coefficients, 1.0, &self.gradient);
+        if !(model.latent_means.is_empty() && model.latent_shares.is_empty()) {
+            self.correlation = OVER_RELAXATION;
+        }
         Ok(())
     }
 
