@@ -10,7 +10,7 @@ use crate::linalg::dense::{Spectrum, times};
 use crate::simd::{add_scaled, dot, max_abs};
 
 const MAX_STEPS: usize = 300;
-const DIFFERENCE_STEP: f64 = 1e-5;
+const DIFFERENCE_STEP: f64 = 1e-6;
 /// Eigenvalues of a unit-diagonal Hessian below this are lost in the differencing error.
 const FLAT: f64 = 1e-7;
 

@@ -22,7 +22,7 @@ pub fn dispatch<T>(block: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(block)
 }
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 const LN_2_HIGH: f64 = 6.931_471_803_691_238e-1;
 const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
 /// Adding 1.5 × 2⁵² rounds a number to an integer, which lands in the low bits.
@@ -108,9 +108,13 @@ pub fn add_scaled(target: &mut [f64], scale: f64, source: &[f64]) {
 }
 
 /// The largest magnitude; NaN if there is one.
+#[inline(always)]
 pub fn max_abs(values: &[f64]) -> f64 {
-    let bits = values.iter().map(|value| value.abs().to_bits());
-    f64::from_bits(bits.max().unwrap_or(0))
+    let mut largest = 0;
+    for value in values {
+        largest = value.abs().to_bits().max(largest);
+    }
+    f64::from_bits(largest)
 }
 
 #[cfg(test)]

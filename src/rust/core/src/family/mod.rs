@@ -51,6 +51,10 @@ macro_rules! for_family {
     }};
 }
 
+// Declared here, so that it sees the macro.
+mod shifted;
+pub use shifted::Shifted;
+
 impl Family {
     pub fn is_binomial(self) -> bool {
         matches!(self, Self::Logit | Self::Probit | Self::Cloglog)

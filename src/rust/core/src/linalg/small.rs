@@ -1,6 +1,5 @@
 //! Matrices of at most four rows and columns, padded with zeros and kept in registers.
 
-use std::array::from_fn;
 use std::ops::{Add, AddAssign, Mul, Range, Sub};
 
 pub const SIZE: usize = 4;
@@ -12,7 +11,15 @@ pub struct Small(pub [Vector; SIZE]);
 impl Small {
     #[inline(always)]
     pub fn from_fn(entry: impl Fn(usize, usize) -> f64) -> Self {
-        Self(from_fn(|i| from_fn(|j| entry(i, j))))
+        Self(each(
+            #[inline(always)]
+            |i| {
+                each(
+                    #[inline(always)]
+                    |j| entry(i, j),
+                )
+            },
+        ))
     }
 
     #[inline(always)]
@@ -21,6 +28,7 @@ impl Small {
     }
 
     /// Ones on the diagonal at `indices`. Multiplying by it keeps those rows or columns.
+    #[inline(always)]
     pub fn selector(indices: Range<usize>) -> Self {
         Self::from_fn(|i, j| f64::from(i == j && indices.contains(&i)))
     }
@@ -42,8 +50,10 @@ impl Small {
 
     #[inline(always)]
     pub fn times(self, vector: Vector) -> Vector {
-        self.0
-            .map(|row| (0..SIZE).map(|j| row[j] * vector[j]).sum())
+        each(
+            #[inline(always)]
+            |i| dot(self.0[i], vector),
+        )
     }
 
     /// For the positive definite block P at `block`: the upper triangular S with S S' = P⁻¹.
@@ -60,15 +70,21 @@ impl Small {
                 norm -= overlap * overlap;
             }
             let scale = norm.sqrt().recip();
-            columns[j] = columns[j].map(|value| value * scale);
+            columns[j] = add_scaled([0.0; SIZE], scale, columns[j]);
         }
         Self(columns).transpose()
     }
 }
 
+/// `array::from_fn`, but certain to be inlined.
+#[inline(always)]
+fn each<T>(entry: impl Fn(usize) -> T) -> [T; SIZE] {
+    [entry(0), entry(1), entry(2), entry(3)]
+}
+
 #[inline(always)]
 pub fn pad(values: &[f64]) -> Vector {
-    from_fn(|i| values.get(i).copied().unwrap_or(0.0))
+    each(|i| values.get(i).copied().unwrap_or(0.0))
 }
 
 #[inline(always)]
@@ -78,7 +94,7 @@ pub fn dot(a: Vector, b: Vector) -> f64 {
 
 #[inline(always)]
 pub fn add_scaled(base: Vector, scale: f64, other: Vector) -> Vector {
-    from_fn(|i| base[i] + scale * other[i])
+    each(|i| base[i] + scale * other[i])
 }
 
 impl Add for Small {
@@ -108,10 +124,7 @@ impl Mul for Small {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        Self(
-            self.0.map(|row| {
-                (0..SIZE).fold([0.0; SIZE], |sum, k| add_scaled(sum, row[k], other.0[k]))
-            }),
-        )
+        let [a, b, c, d] = other.0;
+        Self::from_fn(|i, j| dot(self.0[i], [a[j], b[j], c[j], d[j]]))
     }
 }

@@ -274,27 +274,43 @@ fn sort_and_whiten(matrix: MatRef<f64>, order: &[u32], whitening: &Whitening) ->
     sorted
 }
 
-/// A radix sort on the factors, with `leaf` the most significant.
+/// A radix sort on the factors, with `leaf` the most significant. Within a cell, rows with equal
+/// values of binary slopes come together, which quadrature makes use of.
 fn sort_rows(model: &Model, leaf: usize) -> Vec<u32> {
     let mut order: Vec<u32> = (0..model.weights.len() as u32).collect();
+    let terms = model.groupings.iter().flat_map(|grouping| &grouping.terms);
+    for column in terms.flat_map(|term| term.col_iter()) {
+        let (low, high) = (column.min(), column.max());
+        if low != high
+            && column
+                .iter()
+                .all(|&value| Some(value) == low || Some(value) == high)
+        {
+            order = sort_by_key(&order, 2, |row| usize::from(Some(column[row]) == high));
+        }
+    }
     let mut keys: Vec<_> = model.groupings.iter().enumerate().collect();
     keys.sort_by_key(|(index, grouping)| (*index == leaf, grouping.count));
     for (_, grouping) in keys {
-        let mut next = vec![0u32; grouping.count + 1];
-        grouping
-            .levels
-            .iter()
-            .for_each(|&level| next[level as usize] += 1);
-        (0..grouping.count).for_each(|level| next[level + 1] += next[level]);
-        let mut sorted = vec![0; order.len()];
-        for row in order {
-            let place = &mut next[grouping.levels[row as usize] as usize - 1];
-            sorted[*place as usize] = row;
-            *place += 1;
-        }
-        order = sorted;
+        order = sort_by_key(&order, grouping.count, |row| {
+            grouping.levels[row] as usize - 1
+        });
     }
     order
+}
+
+/// A stable sort of every row by a key below `count`.
+fn sort_by_key(order: &[u32], count: usize, key: impl Fn(usize) -> usize) -> Vec<u32> {
+    let mut next = vec![0u32; count + 1];
+    (0..order.len()).for_each(|row| next[key(row) + 1] += 1);
+    (0..count).for_each(|level| next[level + 1] += next[level]);
+    let mut sorted = vec![0; order.len()];
+    for &row in order {
+        let place = &mut next[key(row as usize)];
+        sorted[*place as usize] = row;
+        *place += 1;
+    }
+    sorted
 }
 
 fn find_cells(model: &Model, order: &[u32], leaf: usize, factors: &[Factor], size: usize) -> Cells {

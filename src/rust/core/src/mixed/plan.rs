@@ -17,8 +17,10 @@ const REQUESTED_NODES: f64 = 400_000.0;
 const STORED_NODES: f64 = 250e6;
 const STORED_LEAF_NODES: f64 = 20e6;
 /// More points must change the log-likelihood and the estimates (in standard errors) less than this.
-const SETTLED_VALUE: f64 = 1e-3;
-const SETTLED_ESTIMATES: f64 = 5e-3;
+/// A rule's error adds up over the effects, and cancels when fits are compared.
+const SETTLED_VALUE: f64 = 2e-3;
+const SETTLED_VALUE_PER_EFFECT: f64 = 1.5e-6;
+const SETTLED_ESTIMATES: f64 = 1e-2;
 
 #[derive(Clone, Copy, Default)]
 pub struct Request {
@@ -204,7 +206,9 @@ impl Marginal<'_> {
                 .map(|(a, b)| a - b)
                 .collect();
             let change = (finer.value - search.point.value).abs();
-            if change > leniency * SETTLED_VALUE
+            let settled =
+                SETTLED_VALUE + SETTLED_VALUE_PER_EFFECT * self.design.cells().size as f64;
+            if change > leniency * settled
                 || search.decrement(&turn).sqrt() > leniency * SETTLED_ESTIMATES
             {
                 (search.point, last_change[factor]) = (finer, Some(change));

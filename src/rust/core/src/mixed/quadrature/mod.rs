@@ -5,6 +5,7 @@ mod grid;
 mod hybrid;
 mod hybrid_leaf;
 mod nested;
+mod rows;
 mod tree;
 
 pub use hybrid::Hybrid;

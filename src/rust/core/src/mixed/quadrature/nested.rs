@@ -1,22 +1,17 @@
 //! Quadrature at every level of a nested design, with the exact gradient of the rule's value.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
-use super::grid::{Grid, Tile};
-use super::tree::{Group, Tree};
+use super::grid::Grid;
+use super::rows::RowPass;
+use super::tree::Tree;
 use crate::error::Result;
-use crate::family::Family;
-use crate::linalg::small::{self, SIZE, Small, Vector, pad};
-use crate::mixed::cells::Task;
+use crate::linalg::small::{SIZE, Small};
 use crate::mixed::design::Design;
 use crate::mixed::mode::{JointMode, Sensitivity};
 use crate::monitor::Monitor;
-use crate::simd::{add_scaled, dot, vectorised};
+use crate::simd::{add_scaled, vectorised};
 
-/// Rows times nodes in a tile, which keeps it in the first-level cache.
-const TILE_LEN: usize = 1024;
 const GROUPS_PER_TASK: usize = 256;
 /// A grid is moved when a posterior mean is this many standard deviations from its middle.
 const OFF_CENTRE: f64 = 0.3;
@@ -101,19 +96,15 @@ impl Nested {
         }
         let (cells, grid, groups) = (design.cells(), &self.grids[0], &self.tree.levels[0].groups);
         let logs = cells.by_cells(&mut self.posteriors[0], grid.len());
-        (&cells.tasks, logs).into_par_iter().try_for_each(|(task, logs)| {
-            let mut tile = Tile::default();
-            vectorised!(for (cell, logs) in task.cells.clone().zip(logs.chunks_exact_mut(grid.len())) {
-                for rows in pieces(cells.rows(cell), grid) {
-                    monitor.check()?;
-                    load(&mut tile, design, mode, grid, &groups[cell], rows);
-                    let (outcomes, values) = tile.parts();
-                    mode.family.log_likelihood(outcomes, values);
-                    for row in values.chunks_exact(grid.len()) {
-                        add_scaled(logs, 1.0, row);
-                    }
-                }
-            }; Ok(()))
+        let pass = RowPass {
+            design,
+            mode,
+            grid,
+            monitor,
+        };
+        let tasks = (&cells.tasks, logs).into_par_iter();
+        tasks.try_for_each(|(task, logs)| {
+            vectorised!(pass.add_logs(task, &groups[task.cells.clone()], logs))
         })
     }
 
@@ -234,12 +225,13 @@ impl Nested {
             design,
             mode,
             grid: &self.grids[0],
-            posterior: &self.posteriors[0],
             monitor,
         };
         let parts = (&cells.tasks, groups, cells.by_rows(&mut by_row)).into_par_iter();
         let parts: Result<Vec<_>> = parts
-            .map(|(task, groups, by_row)| vectorised!(pass.run(task, groups, by_row)))
+            .map(|(task, groups, by_row)| {
+                vectorised!(pass.differentiate(task, groups, &self.posteriors[0], by_row))
+            })
             .collect();
         let (by_loading, by_dispersion) = parts?
             .into_iter()
@@ -258,105 +250,6 @@ impl Nested {
             by_dispersion,
         })
     }
-}
-
-struct RowPass<'a> {
-    design: &'a Design,
-    mode: &'a JointMode,
-    grid: &'a Grid,
-    posterior: &'a [f64],
-    monitor: &'a Monitor,
-}
-
-impl RowPass<'_> {
-    /// Posterior means of the rows' scores. Returns the derivatives by Λ and by the dispersion.
-    #[inline(always)]
-    fn run(&self, task: &Task, groups: &mut [Group], by_row: &mut [f64]) -> Result<(Small, f64)> {
-        let Self {
-            design, mode, grid, ..
-        } = *self;
-        let (width, nodes) = (mode.loading.width, grid.len());
-        let transposed = Small::from_fn(|i, j| {
-            if i.max(j) < width {
-                mode.loading.get(j, i)
-            } else {
-                0.0
-            }
-        });
-        let (mut tile, mut scratch) = (Tile::default(), [(); 3].map(|()| Vec::new()));
-        let (mut by_loading, mut by_dispersion) = (Small::default(), 0.0);
-        for (cell, group) in task.cells.clone().zip(groups) {
-            let weights = &self.posterior[cell * nodes..][..nodes];
-            let (mut by_centre, mut by_spread) = (Vector::default(), Small::default());
-            for rows in pieces(design.cells().rows(cell), grid) {
-                self.monitor.check()?;
-                load(&mut tile, design, mode, grid, group, rows.clone());
-                let (outcomes, values) = tile.parts();
-                if let Family::NegativeBinomial(k) = mode.family {
-                    scratch
-                        .iter_mut()
-                        .for_each(|scratch| scratch.resize(values.len(), 0.0));
-                    Family::by_dispersion(
-                        k,
-                        outcomes,
-                        values,
-                        scratch.each_mut().map(Vec::as_mut_slice),
-                    );
-                    by_dispersion += scratch[0]
-                        .chunks_exact(nodes)
-                        .map(|row| dot(row, weights))
-                        .sum::<f64>();
-                }
-                mode.family.score(outcomes, values);
-                for (row, scores) in rows.zip(values.chunks_exact_mut(nodes)) {
-                    scale_by(scores, weights);
-                    let ((mean, moment), z) =
-                        (grid.moments(scores), pad(&design.z[row * width..][..width]));
-                    by_row[row - task.rows.start] = mean;
-                    by_centre = small::add_scaled(by_centre, mean, z);
-                    by_spread += Small::outer(z, moment);
-                }
-            }
-            by_loading +=
-                Small::outer(by_centre, group.centre) + by_spread * group.spread.transpose();
-            group.by_centre = small::add_scaled(group.by_centre, 1.0, transposed.times(by_centre));
-            group.by_spread += transposed * by_spread;
-        }
-        Ok((by_loading, by_dispersion))
-    }
-}
-
-#[inline(always)]
-fn load(
-    tile: &mut Tile,
-    design: &Design,
-    mode: &JointMode,
-    grid: &Grid,
-    group: &Group,
-    rows: Range<usize>,
-) {
-    let (width, transposed) = (mode.loading.width, group.spread.transpose());
-    tile.load(
-        grid,
-        design.outcomes(),
-        rows,
-        #[inline(always)]
-        |row| {
-            let a = pad(&mode.a[row * width..][..width]);
-            (
-                mode.fixed[row] + small::dot(a, group.centre),
-                transposed.times(a),
-            )
-        },
-    );
-}
-
-#[inline(always)]
-fn pieces(rows: Range<usize>, grid: &Grid) -> impl Iterator<Item = Range<usize>> {
-    let step = (TILE_LEN / grid.len()).max(1);
-    rows.clone()
-        .step_by(step)
-        .map(move |start| start..rows.end.min(start + step))
 }
 
 #[inline(always)]
