@@ -3,7 +3,7 @@ test_that("random terms expand as lme4's do", {
   formulas <- c(
     y ~ x + (x || a),
     y ~ (1 | a / b / c),
-    y ~ (0 + x + z || a:b) - 1,
+    y ~ x + (0 + x + z || a:b) - 1,
     y ~ (1 | a) + x * z + (x | b),
     y ~ -1 + (1 | a) + x
   )
