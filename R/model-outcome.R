@@ -87,21 +87,20 @@ check_proportions <- function(y, trials, name, call) {
 
 # The terms of the log-likelihood that depend on no parameter, which Rust leaves out.
 likelihood_constant <- function(model) {
+  if (is_gaussian(model$family)) 0 else sum(row_constants(model))
+}
+
+# Those terms for each row of a binomial or count model.
+row_constants <- function(model) {
   y <- model$outcome
-  if (is_gaussian(model$family)) {
-    return(0)
-  }
   if (model$family$family != "binomial") {
-    return(-sum(model$weights * lgamma(y + 1)))
+    return(-model$weights * lgamma(y + 1))
   }
   rows <- which(y > 0 & y < 1 & model$weights > 0)
   trials <- outcome_trials(model)[rows]
   events <- y[rows] * trials
-  sum(
-    model$weights[rows] /
-      trials *
-      (lgamma(trials + 1) - lgamma(events + 1) - lgamma(trials - events + 1))
-  )
+  choices <- lgamma(trials + 1) - lgamma(events + 1) - lgamma(trials - events + 1)
+  replace(numeric(length(y)), rows, model$weights[rows] / trials * choices)
 }
 
 outcome_trials <- function(model) {

@@ -26,3 +26,23 @@ nlme::ranef
 #' @importFrom nlme VarCorr
 #' @export
 nlme::VarCorr
+
+#' @importFrom rstantools posterior_predict
+#' @export
+rstantools::posterior_predict
+
+#' @importFrom rstantools posterior_epred
+#' @export
+rstantools::posterior_epred
+
+#' @importFrom rstantools posterior_linpred
+#' @export
+rstantools::posterior_linpred
+
+#' @importFrom rstantools log_lik
+#' @export
+rstantools::log_lik
+
+#' @importFrom rstantools prior_summary
+#' @export
+rstantools::prior_summary

@@ -9,6 +9,11 @@
 \alias{fixef}
 \alias{ranef}
 \alias{VarCorr}
+\alias{posterior_predict}
+\alias{posterior_epred}
+\alias{posterior_linpred}
+\alias{log_lik}
+\alias{prior_summary}
 \title{Objects exported from other packages}
 \keyword{internal}
 \description{
@@ -19,5 +24,7 @@ below to see their documentation.
   \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
 
   \item{nlme}{\code{\link[nlme:fixed.effects]{fixef}}, \code{\link[nlme:random.effects]{ranef}}, \code{\link[nlme]{VarCorr}}}
+
+  \item{rstantools}{\code{\link[rstantools]{log_lik}}, \code{\link[rstantools]{posterior_epred}}, \code{\link[rstantools]{posterior_linpred}}, \code{\link[rstantools]{posterior_predict}}, \code{\link[rstantools]{prior_summary}}}
 }}
 

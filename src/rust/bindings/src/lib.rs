@@ -4,6 +4,8 @@ use extendr_api::prelude::*;
 
 mod args;
 
+mod bayes;
+
 mod bridge;
 
 mod ergm;
@@ -36,12 +38,16 @@ mod rows;
 
 mod suppression;
 
+mod profiling;
+
 mod vectors;
 
 mod volume;
 
 extendr_module! {
     mod carenet;
+
+    use bayes;
 
     use bridge;
 
@@ -64,6 +70,8 @@ extendr_module! {
     use measures;
 
     use network;
+
+    use profiling;
 
     use peer;
 

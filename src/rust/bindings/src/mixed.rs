@@ -31,7 +31,7 @@ fn rs_profile_mixed(args: Robj) -> Robj {
         let targets = args.integers("index")?.iter().zip(ranges);
         let targets: Vec<Target> = targets
             .map(|(&index, (&lower, &upper))| Target {
-                index: index as usize - 1,
+                parameter: Box::new(move |estimate| estimate.reported()[index as usize - 1]),
                 range: [lower, upper],
             })
             .collect();

@@ -5,6 +5,8 @@
 
 pub mod cdid;
 
+pub mod bayes;
+
 pub mod claims;
 
 pub mod ergm;
@@ -28,6 +30,8 @@ pub mod network;
 pub mod optimise;
 
 pub mod peer;
+
+pub mod profiling;
 
 pub mod random;
 

@@ -9,7 +9,7 @@ mod terms;
 pub use dispersion::CountTable;
 use terms::Terms;
 
-use crate::simd::vectorised;
+use crate::simd::{exp, vectorised};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Family {
@@ -58,6 +58,21 @@ pub use shifted::Shifted;
 impl Family {
     pub fn is_binomial(self) -> bool {
         matches!(self, Self::Logit | Self::Probit | Self::Cloglog)
+    }
+
+    /// Replaces each η by the mean of a row of weight one.
+    pub fn mean(self, eta: &mut [f64]) {
+        vectorised!(match self {
+            Self::Logit => eta
+                .iter_mut()
+                .for_each(|eta| *eta = 1.0 / (1.0 + exp(-*eta))),
+            Self::Probit => eta
+                .iter_mut()
+                .for_each(|eta| *eta = 0.5 * libm::erfc(-*eta * std::f64::consts::FRAC_1_SQRT_2)),
+            Self::Cloglog => eta.iter_mut().for_each(|eta| *eta = -(-exp(*eta)).exp_m1()),
+            Self::Poisson | Self::NegativeBinomial(_) =>
+                eta.iter_mut().for_each(|eta| *eta = exp(*eta)),
+        })
     }
 
     /// Replaces each η by the row's log-likelihood.

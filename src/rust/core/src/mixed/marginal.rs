@@ -15,7 +15,7 @@ use crate::monitor::Monitor;
 use crate::optimise::Objective;
 
 /// Keeps 1 / k finite when the outcome is no more variable than a Poisson's.
-const LEAST_DISPERSION: f64 = 1e-14;
+pub const LEAST_DISPERSION: f64 = 1e-14;
 
 pub enum Method {
     Laplace,

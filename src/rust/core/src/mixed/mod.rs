@@ -4,14 +4,14 @@
 //! whitens the data; `gaussian` and `marginal` are the two likelihoods; `fit` drives either.
 
 mod cells;
-mod design;
+pub(crate) mod design;
 mod effects;
 mod estimate;
 mod fit;
 mod gaussian;
-mod loading;
-mod marginal;
-mod mode;
+pub(crate) mod loading;
+pub(crate) mod marginal;
+pub(crate) mod mode;
 mod model;
 mod plan;
 mod profile;

@@ -50,7 +50,7 @@ pub struct Serial<'a> {
 
 impl Model<'_> {
     /// The grouping factor with the most levels.
-    pub(super) fn finest(&self) -> usize {
+    pub(crate) fn finest(&self) -> usize {
         (0..self.groupings.len())
             .max_by_key(|&index| self.groupings[index].count)
             .unwrap_or(0)

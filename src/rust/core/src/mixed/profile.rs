@@ -18,10 +18,9 @@ use crate::monitor::Monitor;
 use crate::optimise::{Objective, Point, Search};
 use crate::simd::{add_scaled, dot};
 
-/// A parameter to profile: its place in `Estimate::reported`, and its range.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub index: usize,
+/// A function of the parameters to profile, and its range.
+pub struct Target<'a> {
+    pub parameter: Box<dyn Fn(&Estimate) -> f64 + Sync + 'a>,
     pub range: [f64; 2],
 }
 
@@ -66,7 +65,7 @@ pub fn profile_intervals(
                 (Box::new(maximum.marginal), maximum.search)
             }
         };
-        let mut end = |side| match find_end(likelihood.as_mut(), &best, *target, side, cutoff) {
+        let mut end = |side| match find_end(likelihood.as_mut(), &best, target, side, cutoff) {
             Err(Error::Numerical(_)) => Ok(f64::NAN),
             other => other,
         };
@@ -77,14 +76,14 @@ pub fn profile_intervals(
 
 struct Penalised<'a> {
     likelihood: &'a mut dyn Likelihood,
-    index: usize,
+    target: &'a Target<'a>,
     centre: f64,
     stiffness: f64,
 }
 
 impl Penalised<'_> {
     fn parameter(&self, x: &[f64]) -> f64 {
-        self.likelihood.estimate(x).reported()[self.index]
+        (self.target.parameter)(&self.likelihood.estimate(x))
     }
 
     fn slopes(&self, x: &[f64]) -> Vec<f64> {
@@ -116,7 +115,7 @@ impl Objective for Penalised<'_> {
 fn find_end(
     likelihood: &mut dyn Likelihood,
     best: &Search,
-    target: Target,
+    target: &Target,
     side: usize,
     cutoff: f64,
 ) -> Result<f64> {
@@ -125,7 +124,7 @@ fn find_end(
     let (sign, bound) = (2.0 * side as f64 - 1.0, target.range[side]);
     let mut penalised = Penalised {
         likelihood,
-        index: target.index,
+        target,
         centre: 0.0,
         stiffness: 0.0,
     };

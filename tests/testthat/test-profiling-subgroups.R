@@ -1,0 +1,22 @@
+test_that("subgroups come from the slopes, names, values or a table", {
+  model <- bayes_example("likelihood")$model
+  data <- small_admissions()
+  found <- find_subgroups(model, NULL)
+  expect_equal(found$rows, list(which(data$chf == 0), which(data$chf == 1)))
+  expect_equal(found$z$hospital, cbind(1, 0:1), ignore_attr = TRUE)
+  expect_equal(nrow(find_subgroups(model, "age")$table), 8)
+  expect_equal(find_subgroups(model, list(chf = TRUE))$rows, found$rows[2])
+  listed <- find_subgroups(model, data.frame(age = c("40-49", "70-80"), chf = 0:1))
+  expect_equal(listed$rows[[2]], which(data$age == "70-80" & data$chf == 1))
+  expect_equal(levels(subgroup_labels(listed$table))[2], "age = 70-80, chf = 1")
+  expect_error(find_subgroups(model, list(chf = 2)), "among 0, 1")
+  expect_error(find_subgroups(model, "sex"), "not \"sex\"")
+})
+
+test_that("a measurement picks no patients, and goes through the formula's functions", {
+  model <- build_model(mpg ~ wt + (log(wt) | cyl), mtcars)
+  found <- find_subgroups(model, list(wt = c(2, 4)))
+  expect_equal(found$z$cyl[, 2], log(c(2, 4)))
+  expect_equal(lengths(found$rows), c(32, 32))
+  expect_equal(find_subgroups(model, NULL)$table$wt, mean(mtcars$wt))
+})
