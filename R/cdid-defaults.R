@@ -55,7 +55,7 @@ variance_prior <- function(measure, counts, spread, predictors) {
   if (sum(df) >= min_replicates && length(variances) > 1) {
     centre <- mean(variances)
     # Equal sample variances would give an infinite shape.
-    precision <- min(centre^2 / stats::var(variances), 1e6)
+    precision <- min(1 / stats::var(variances / centre), 1e6)
   } else {
     centre <- variance_without_replicates(measure, counts, predictors)
     precision <- 100

@@ -12,8 +12,7 @@ cdid_terms <- function(formula, data, roles, call) {
     "Write a product of covariates as `I(a * b)`." = any(attr(terms, "order") > 1),
     "Both regressions need their intercept." = attr(terms, "intercept") == 0,
     "Subtract an offset from the outcome." = !is.null(attr(terms, "offset")),
-    "Name at least one outcome, and each only once." =
-      length(outcomes) == 0 || anyDuplicated(names(name_expressions(outcomes))) > 0
+    "Name at least one outcome." = length(outcomes) == 0
   )
   if (any(broken)) {
     abort_carenet(
@@ -22,8 +21,16 @@ cdid_terms <- function(formula, data, roles, call) {
     )
   }
   covariates <- name_expressions(covariates)
+  outcomes <- name_expressions(outcomes)
+  names <- c(names(outcomes), names(covariates), paste0(roles[["exposure"]], "_before"))
+  if (anyDuplicated(names)) {
+    abort_carenet(c(
+      "{.arg formula} must have {.code {names[anyDuplicated(names)]}} only once.",
+      i = if (anyDuplicated(names) == length(names)) "That is the name of the exposure before."
+    ), call = call)
+  }
   list(
-    outcomes = name_expressions(outcomes), environment = environment(formula),
+    outcomes = outcomes, environment = environment(formula),
     # The exposure and the period are in every model, whether or not the formula repeats them.
     covariates = covariates[!names(covariates) %in% roles[c("exposure", "period")]]
   )
@@ -93,7 +100,7 @@ max_covariate_levels <- 50
 
 # Numbers, or a factor whose first level is the reference.
 covariate_values <- function(x, name, call) {
-  labels <- attr(x, "labels")
+  labels <- attr(x, "labels", exact = TRUE)
   x <- plain_column(x, name, call)
   if (length(labels) > 2 && all(x %in% c(labels, NA))) x <- factor(x, labels, names(labels))
   if (!is.factor(x) && !is.character(x)) {

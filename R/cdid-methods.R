@@ -7,7 +7,7 @@
 #' [tidy()][tidy.care_mcmc], [dic()] and [plot_trace()].
 #'
 #' @param x,object,fit A result of [fit_cdid()]. For several outcomes, `exposure_effect()`,
-#'   `summary()`, `tidy()` and `glance()` cover all, and `fit$a1c` picks one.
+#'   `summary()`, `coef()`, `tidy()` and `glance()` cover all, and `fit$a1c` picks one.
 #' @param level The probability inside the central intervals.
 #' @param parm Names or positions of coefficients.
 #' @param ... Passed to [tidy.care_mcmc()] by `tidy()`, and otherwise not used.
@@ -51,6 +51,10 @@ coef.care_cdid <- function(object, ...) colMeans(change_draws(object))
 
 #' @rdname cdid_methods
 #' @export
+coef.care_cdid_list <- function(object, ...) lapply(object, coef.care_cdid)
+
+#' @rdname cdid_methods
+#' @export
 fixef.care_cdid <- coef.care_cdid
 
 #' @rdname cdid_methods
@@ -64,8 +68,8 @@ confint.care_cdid <- function(object, parm = TRUE, level = 0.95, ...) {
   draws <- change_draws(object)
   known <- rlang::set_names(colnames(draws))
   if (anyNA(known[parm])) abort_argument("parm", paste("among", toString(known)), parm)
-  ends <- (1 + c(-1, 1) * level) / 2
-  t(apply(draws[, parm, drop = FALSE], 2, stats::quantile, ends))
+  table <- summarise_columns(draws[, parm, drop = FALSE], level)
+  label_intervals(cbind(table$lower, table$upper), unname(known[parm]), level)
 }
 
 #' @rdname cdid_methods
@@ -110,7 +114,7 @@ print.care_cdid <- function(x, ...) {
   print_cdid_heading(fits)
   cat(sprintf("\nEffect of a unit of change in %s:\n", fits[[1]]$study$names$exposure))
   print_draws_table(exposure_effect(x), 0.95, names(fits))
-  writeLines(strwrap(c(outcome_notes(fits), unlist(lapply(fits, mixing_problems))), exdent = 2))
+  print_notes(c(outcome_notes(fits), unlist(lapply(fits, mixing_problems))))
   invisible(x)
 }
 
@@ -133,15 +137,14 @@ print.care_cdid_summary <- function(x, ...) {
     print_draws_table(x$table[part == i, ], x$level, labels[[i]])
   }
   naive <- naive_row(fit, x$level)
-  cat("\n")
-  writeLines(strwrap(exdent = 2, c(
+  print_notes(c(
     sprintf(
       "Unadjusted, the raw changes have a correlation of %.2f with the change in %s (p %s).",
       naive$correlation, names$exposure,
       sub("^([0-9])", "= \\1", format.pval(naive$p_value, digits = 2, eps = 0.001))
     ),
     fit$notes, describe_sampling(fit), describe_mixing(fit)
-  )))
+  ))
   invisible(x)
 }
 
@@ -156,7 +159,7 @@ print_cdid_heading <- function(fits) {
     known = "Known change", fixed = "Known level"
   )
   used <- split(names(fit$kinds), factor(fit$kinds, names(kinds), kinds), drop = TRUE)
-  writeLines(strwrap(exdent = 2, c(
+  say(c(
     sprintf("Bayesian difference in differences, %s to %s", study$periods[1], study$periods[2]),
     paste0(
       size(stats::nobs), " patient records in ", size(function(fit) nrow(fit$clinics)), " clinics",
@@ -164,5 +167,5 @@ print_cdid_heading <- function(fits) {
     ),
     sprintf("%s: %s", names(used), vapply(used, toString, "")),
     if (!fit$model$same_baseline) "The baseline has only an intercept, which biases the effect."
-  )))
+  ))
 }

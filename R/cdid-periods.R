@@ -55,7 +55,13 @@ period_times <- function(x, encoded) {
   if (inherits(encoded$ids, c("Date", "POSIXct"))) {
     return(as.double(encoded$ids))
   }
-  levels <- if (is.factor(x)) tidy_text(levels(x)) else character()
+  levels <- tidy_text(as.character(levels(x)))
+  # Stata and SPSS number text in the alphabet's order, so then only the value labels count.
+  coding <- sort(attr(x, "labels", exact = TRUE))
+  if (is.numeric(coding) && all(coding == seq_along(coding), encoded$ids %in% coding)) {
+    levels <- tidy_text(names(coding))
+    labels <- levels[encoded$ids]
+  }
   readings <- list(
     suppressWarnings(as.double(labels)),
     period_words[gsub("[-_ ]", "", tolower(labels))],

@@ -34,7 +34,7 @@ plot.care_cdid <- function(x, type = c("shrinkage", "scatter", "trace", "autocor
   layers <- if (type == "scatter") scatter_layers(x, room) else shrinkage_layers(clinics, room)
   ggplot2::ggplot(mapping = ggplot2::aes(.data$exposure_change, .data$raw_change), data = clinics) +
     layers +
-    ggplot2::scale_size("Patients", range = c(0.6, 5) * sqrt(room), labels = big_number) +
+    ggplot2::scale_size("Patients", range = c(1.3, 5) * sqrt(room), labels = big_number) +
     (if (length(fits) > 1) ggplot2::facet_wrap("outcome", ncol = 1, scales = "free_y")) +
     ggplot2::labs(
       x = paste("Change in", fits[[1]]$study$names$exposure),

@@ -80,8 +80,9 @@ check_prior_names <- function(priors, known, arg, call) {
 # The prior for this study, from one for all outcomes or a list named by outcome.
 prior_for_study <- function(prior, study, outcomes, call) {
   if (is_prior_list(prior) && rlang::is_named(prior) && all(names(prior) %in% outcomes)) {
-    prior <- prior[[study$names$outcome]] %||% cdid_prior()
+    prior <- prior[[study$names$outcome]]
   }
+  prior <- prior %||% cdid_prior()
   what <- "made by `cdid_prior()`, or a list of those named by outcome"
   check_class(prior, "care_cdid_prior", what, "prior", call)
   candidates <- cdid_candidates(study)

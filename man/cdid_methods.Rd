@@ -4,6 +4,7 @@
 \alias{cdid_methods}
 \alias{exposure_effect}
 \alias{coef.care_cdid}
+\alias{coef.care_cdid_list}
 \alias{fixef.care_cdid}
 \alias{vcov.care_cdid}
 \alias{confint.care_cdid}
@@ -18,6 +19,8 @@
 exposure_effect(fit, level = 0.95)
 
 \method{coef}{care_cdid}(object, ...)
+
+\method{coef}{care_cdid_list}(object, ...)
 
 \method{fixef}{care_cdid}(object, ...)
 
@@ -45,7 +48,7 @@ exposure_effect(fit, level = 0.95)
 \item{parm}{Names or positions of coefficients.}
 
 \item{x, object, fit}{A result of \code{\link[=fit_cdid]{fit_cdid()}}. For several outcomes, \code{exposure_effect()},
-\code{summary()}, \code{tidy()} and \code{glance()} cover all, and \code{fit$a1c} picks one.}
+\code{summary()}, \code{coef()}, \code{tidy()} and \code{glance()} cover all, and \code{fit$a1c} picks one.}
 }
 \value{
 \code{exposure_effect()} gives a row for each outcome: the effect's posterior \code{mean}, \code{sd},

@@ -25,6 +25,8 @@ test_that("what a formula cannot mean is refused", {
   expect_error(short_cdid(a1c ~ age * female), "I\\(a \\* b\\)")
   expect_error(short_cdid(a1c ~ 0 + age), "intercept")
   expect_error(short_cdid(cbind(a1c, a1c) ~ 1), "only once")
+  expect_error(short_cdid(a1c ~ age + known(age)), "`age` only once")
+  expect_error(short_cdid(a1c ~ score_before), "name of the exposure before")
   expect_error(short_cdid(a1c ~ Age), "Did you mean `age`")
   expect_error(short_cdid(payer ~ 1), "must hold numbers")
   expect_error(short_cdid(I(a1c / 0) ~ 1), "finite")

@@ -23,5 +23,6 @@ test_that("fits print their effect, the naive answer and their problems", {
   expect_output(print(short_cdid(baseline = "intercept")), "biases the effect")
   expect_equal(tidy(fits, "b_score")$estimate, exposure_effect(fits)$mean)
   expect_identical(glance(fits)$dic, c(dic(fits$a1c)$dic, dic(fits$ldl)$dic))
+  expect_identical(coef(fits)$ldl, coef(fits$ldl))
   expect_error(exposure_effect(1), "result of `fit_cdid\\(\\)`")
 })

@@ -12,6 +12,14 @@ test_that("periods are ordered by time or meaning, never by the alphabet", {
   }
 })
 
+test_that("codes that were given in the alphabet's order do not order the periods", {
+  skip_if_not_installed("haven")
+  coded <- function(codes) relabelled(haven::labelled(unname(codes), codes))$draws
+  expect_identical(coded(c(before = 2, after = 1)), short_cdid(a1c ~ 1)$draws)
+  expect_identical(coded(c(old = 1, new = 2)), coded(c(first = 2009, second = 2012)))
+  expect_error(coded(c(old = 2, new = 1)), "does not say which")
+})
+
 test_that("three periods need a choice of two", {
   rows <- rbind(clinic_rows, transform(clinic_rows[1:5, ], year = 2010, a1c = NA, score = 1:5))
   expect_error(short_cdid(data = rows), "holds 3: \"2009\", \"2010\", \"2012\"")
