@@ -19,7 +19,9 @@ def main(path: str, formula: str, family: str, offset: str, *factors: str) -> No
     for _ in range(3):
         start = time.perf_counter()
         # Its other defaults add tests that need more fits.
-        fit = glmm.fit(data, formula, family, offset=offsets, satterthwaite=False, anova_test="Wald")
+        fit = glmm.fit(
+            data, formula, family, offset=offsets, satterthwaite=False, anova_test="Wald"
+        )
         seconds.append(time.perf_counter() - start)
     print(statistics.median(seconds), fit.loglik, *fit.beta, *fit.se)
 

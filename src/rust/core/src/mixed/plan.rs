@@ -173,6 +173,17 @@ impl Marginal<'_> {
             .reduce(f64::max))
     }
 
+    /// Goes up one rung for every factor, for work away from the maximum, where variances are larger.
+    pub fn refine(&mut self, search: &mut Search, tolerance: f64) -> Result<()> {
+        for (factor, points) in self.points().into_iter().enumerate() {
+            if let Some(finer) = self.finer(factor).filter(|_| points > 1) {
+                self.set_points(&finer);
+            }
+        }
+        search.refresh(self)?;
+        search.descend(self, tolerance).map(|_| ())
+    }
+
     /// The points with the next rung for `factor`, if that is within the automatic limit.
     fn finer(&self, factor: usize) -> Option<Vec<usize>> {
         let mut points = self.points();

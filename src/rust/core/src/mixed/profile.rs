@@ -61,7 +61,10 @@ pub fn profile_intervals(
                 (Box::new(gaussian), best)
             }
             _ => {
-                let maximum = maximise(model, request, monitor)?;
+                let mut maximum = maximise(model, request, monitor)?;
+                if request.points.is_none() {
+                    maximum.marginal.refine(&mut maximum.search, TOLERANCE)?;
+                }
                 (Box::new(maximum.marginal), maximum.search)
             }
         };
