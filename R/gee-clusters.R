@@ -1,6 +1,7 @@
 # The clusters and waves of a GEE, from the user's columns to what Rust needs.
 
 few_clusters <- 50
+very_few_clusters <- 10
 max_waves <- 100
 max_jackknife <- 1e10
 
@@ -65,12 +66,19 @@ plan_gee <- function(model, units, corstr, errors, times = NULL, call = caller_e
       call = call
     )
   }
-  if (errors == "auto") {
-    effective <- min(vapply(sizes, effective_clusters, 0))
-    errors <- if (effective < few_clusters) "mancl-derouen" else "sandwich"
-  }
   clusterings <- clustering_terms(levels)
-  check_correction(errors, corstr, clusterings, length(model$rows), call)
+  # Kauermann-Carroll needs each correlated set of rows to lie within one cluster.
+  cuts_across <- length(levels) > 1 && corstr != "independence"
+  correction <- if (cuts_across) "mancl-derouen" else "kauermann-carroll"
+  is_auto <- errors == "auto"
+  if (is_auto) {
+    errors <- if (min(vapply(sizes, effective_clusters, 0)) < few_clusters) {
+      correction
+    } else {
+      "sandwich"
+    }
+  }
+  check_correction(errors, cuts_across, clusterings, length(model$rows), call)
   list(
     id = groups[[1]],
     id_name = names(groups)[1],
@@ -78,7 +86,8 @@ plan_gee <- function(model, units, corstr, errors, times = NULL, call = caller_e
     errors = errors,
     counts = counts,
     clusterings = clusterings,
-    df = if (errors %in% c("sandwich", "model")) Inf else min(counts) - 1,
+    is_auto = is_auto,
+    correction = correction,
     waves = if (!is.null(times)) order_waves(model, groups[[1]]$codes, times$labels, call)
   )
 }
@@ -106,8 +115,8 @@ clustering_terms <- function(levels) {
   c(terms, list(list(codes = both$codes, count = both$count, sign = -1)))
 }
 
-check_correction <- function(errors, corstr, clusterings, rows, call) {
-  if (errors == "kauermann-carroll" && length(clusterings) > 1 && corstr != "independence") {
+check_correction <- function(errors, cuts_across, clusterings, rows, call) {
+  if (errors == "kauermann-carroll" && cuts_across) {
     rule <- "\"mancl-derouen\" or another kind when `cluster` cuts across the working correlation"
     abort_argument("std.err", rule, errors, call)
   }

@@ -21,16 +21,22 @@
 #' | `"sandwich"` | Liang and Zeger | normal |
 #' | `"kauermann-carroll"` | residuals times \eqn{(I - H)^{-1/2}} | t |
 #' | `"mancl-derouen"` | residuals times \eqn{(I - H)^{-1}} | t |
-#' | `"jackknife"` | (G - 1) / G times the squared changes on refitting without each cluster | t |
+#' | `"jackknife"` | refits without each of G clusters; (G - 1) / G times the squared changes | t |
 #' | `"model"` | trusts the working correlation | normal |
 #'
-#' With G clusters, t has G - 1 degrees of freedom. `"auto"` is Mancl-DeRouen below 50 effective
-#' clusters, and otherwise the sandwich. The effective number is the square of the clusters' total
-#' size over the sum of their squared sizes, so a few large clusters among many count as few.
+#' What counts is the effective number of clusters behind a coefficient: the number of equal ones
+#' that would share its variance as evenly (Carter, Schnepel and Steigerwald). The effect of volume
+#' among a thousand surgeons may rest on twenty busy ones. A t test has that number less one as its
+#' degrees of freedom.
+#'
+#' `"auto"` corrects the errors if there are fewer than 50 clusters, counted by how evenly they
+#' share the rows, or if a slope has fewer than 10 effective clusters. It then uses
+#' Kauermann-Carroll, or Mancl-DeRouen where that is not defined. Otherwise it uses the sandwich,
+#' with t tests if a slope has fewer than 50 effective clusters.
 #'
 #' The errors always allow for correlation within `id`. If each id lies within one `cluster`, they
 #' are clustered there. If the two cross, they are clustered both ways: the two covariances are
-#' added, that of their intersection is subtracted, and G is the smaller count.
+#' added, that of their intersection is subtracted, and the smaller count is used.
 #' Kauermann-Carroll is not defined for a cluster that cuts across a working correlation.
 #'
 #' @section Limits:
@@ -78,7 +84,7 @@ fit_gee <- function(
   units <- read_units(data, rlang::enquo(id), rlang::enquo(cluster))
   times <- read_waves(rlang::enquo(waves), data, corstr)
   model <- build_model(
-    formula,
+    expand_dot(check_formula(formula), data, names(units)),
     data,
     family,
     rlang::enquo(weights),
@@ -94,49 +100,6 @@ fit_gee <- function(
   fit$call <- match.call()
   signal_notes(gee_notes(fit))
   fit
-}
-
-gee_family <- function(family, call = caller_env()) {
-  family <- resolve_family(family, call)
-  if (family$family == "negative_binomial") {
-    abort_argument("family", "gaussian, binomial or poisson", family$family, call)
-  }
-  family
-}
-
-# geepack's users abbreviate these names.
-check_corstr <- function(corstr, call = caller_env()) {
-  structures <- c("independence", "exchangeable", "ar1", "unstructured")
-  found <- if (rlang::is_string(corstr)) pmatch(gsub("[-()]", "", tolower(corstr)), structures)
-  check_choice(if (isTRUE(found > 0)) structures[found] else corstr, structures, "corstr", call)
-}
-
-error_labels <- c(
-  sandwich = "sandwich",
-  "kauermann-carroll" = "Kauermann-Carroll",
-  "mancl-derouen" = "Mancl-DeRouen",
-  jackknife = "jackknife",
-  model = "model-based"
-)
-
-check_errors <- function(errors, call = caller_env()) {
-  if (rlang::is_string(errors)) {
-    others <- c(
-      san.se = "sandwich",
-      kc = "kauermann-carroll",
-      md = "mancl-derouen",
-      fij = "jackknife"
-    )
-    errors <- gsub("[ _\u2013]", "-", tolower(errors))
-    if (errors %in% names(others)) errors <- others[[errors]]
-  }
-  check_choice(errors, c("auto", names(error_labels)), "std.err", call)
-}
-
-check_no_random_terms <- function(formula, advice, call = caller_env()) {
-  if (length(split_formula(check_formula(formula, call), call)$random) > 0) {
-    abort_carenet(c("{.arg formula} must have no random terms.", i = "{advice}"), call = call)
-  }
 }
 
 # The arguments of Rust's `rs_fit_gee`.
@@ -158,6 +121,13 @@ solve_gee <- function(model, plan, scores = FALSE, call = caller_env()) {
 }
 
 new_gee_fit <- function(model, plan, result) {
+  effective <- do.call(pmin, result$effective)
+  fewest <- min(effective[setdiff(result$kept, which(attr(model$x, "assign") == 0))], Inf)
+  if (plan$is_auto && plan$errors == "sandwich" && fewest < very_few_clusters) {
+    plan$errors <- plan$correction
+    result <- solve_gee(model, plan)
+  }
+  is_normal <- plan$errors %in% c("sandwich", "model") && !(plan$is_auto && fewest < few_clusters)
   used <- sum(model$weights > 0) - length(result$separation$rows)
   dispersion <- result$pearson / used
   if (plan$errors == "model") {
@@ -169,7 +139,7 @@ new_gee_fit <- function(model, plan, result) {
       model = model,
       family = model$family,
       plan = plan,
-      wald_df = plan$df,
+      wald_df = if (is_normal) Inf else min(plan$counts) - 1,
       alpha = result$alpha,
       dispersion = dispersion[1],
       corstr = if (result$failure == "none") plan$corstr else "independence",
@@ -179,6 +149,11 @@ new_gee_fit <- function(model, plan, result) {
       steps = result$steps,
       format_version = 1L
     )
+  )
+  fit$df <- pmax(
+    pmin(effective[fit$columns] - 1, fit$wald_df),
+    if (is_normal) Inf else 1,
+    na.rm = TRUE
   )
   fit$eta <- fixed_predictor(fit, model$x, model$offset)
   structure(fit, class = c("care_gee", "care_model"))

@@ -1,11 +1,13 @@
 #' Summarise a GEE
 #'
 #' A fit also has `coef()`, `fixef()`, `vcov()`, `sigma()` (the root of the dispersion), `nobs()`,
-#' `df.residual()` (the tests' degrees of freedom), `family()`, `formula()`, `terms()`,
+#' `df.residual()` (the clusters less one, or infinite for normal tests), `family()`,
+#' `formula()`, `terms()`,
 #' `model.frame()`, `model.matrix()`, `weights()` and `update()`.
 #'
-#' emmeans, marginaleffects, `car::Anova()` and `lmtest::coeftest()` use the fit's covariance. For
-#' sandwich, `estfun()` has a row for each row of the data, so use `sandwich::vcovCL()` with a
+#' emmeans uses the fit's covariance and degrees of freedom; marginaleffects, `car::Anova()` and
+#' `lmtest::coeftest()` use only its covariance. For the sandwich package,
+#' `estfun()` has a row for each row of the data, so use `sandwich::vcovCL()` with a
 #' `cluster`: `sandwich::sandwich()` would take the rows to be independent.
 #'
 #' @param object,x A fit from [fit_gee()].
@@ -39,8 +41,7 @@ summary.care_gee <- function(object, ...) {
 }
 
 gee_table <- function(fit, level = 0.95) {
-  df <- rep(fit$wald_df, length(fit$coefficients))
-  wald_table(fit$coefficients, sqrt(pmax(diag(fit$covariance), 0)), df, level)
+  wald_table(fit$coefficients, sqrt(pmax(diag(fit$covariance), 0)), fit$df, level)
 }
 
 #' @export

@@ -4,8 +4,9 @@
 #' several nested fits tests each against the next smaller. `drop1()` tests each term after all the
 #' others.
 #'
-#' Where the standard errors have a small-sample correction, a statistic on q degrees of freedom is
-#' referred to Hotelling's distribution: an F with q and G - q degrees of freedom, for G clusters.
+#' Where the fit has t tests, a statistic on q degrees of freedom from G clusters is scaled by
+#' Hotelling's (G - q) / (G - 1) / q, and referred to an F distribution. Its denominator has the
+#' coefficients' harmonic mean degrees of freedom, and at most G - q.
 #'
 #' @inheritParams anova.care_mixed
 #' @param object,... Fits from [fit_gee()] to the same outcome and rows.
@@ -94,7 +95,9 @@ nesting_contrasts <- function(outer, inner) {
 
 # The test that `contrasts` times the coefficients are all zero. It is NA if they have no finite
 # estimate or a singular covariance.
-wald_test <- function(fit, contrasts, df = fit$wald_df %||% Inf) {
+wald_test <- function(fit, contrasts) {
+  df <- fit$wald_df %||% Inf
+  denominator <- min(df - nrow(contrasts) + 1, 1 / mean(1 / contrast_df(fit, contrasts)))
   used <- colSums(abs(contrasts) > 0) > 0
   contrasts <- contrasts[, used, drop = FALSE]
   covariance <- contrasts %*% fit$covariance[used, used, drop = FALSE] %*% t(contrasts)
@@ -105,8 +108,8 @@ wald_test <- function(fit, contrasts, df = fit$wald_df %||% Inf) {
     statistic <- sum(scores * qr.coef(qr(stats::cov2cor(covariance), tol = 1e-12), scores))
   }
   share <- if (is.finite(df)) (df - count + 1) / df else 1
-  p_value <- stats::pf(statistic * share / count, count, df - count + 1, lower.tail = FALSE)
-  c(df = count, statistic = statistic, p_value = p_value, denominator = df - count + 1)
+  p_value <- stats::pf(statistic * share / count, count, denominator, lower.tail = FALSE)
+  c(df = count, statistic = statistic, p_value = p_value, denominator = denominator)
 }
 
 wald_tests <- function(tests, heading) {

@@ -30,7 +30,7 @@ emm_basis.care_model <- function(object, trms, xlev, grid, ...) {
   degrees <- function(k, dfargs) dfargs$find(k)
   find <- function(k) {
     if (is.null(uncertainty)) {
-      return(object$wald_df %||% Inf)
+      return(contrast_df(object, matrix(k[object$columns], 1)))
     }
     satterthwaite(matrix(k[object$columns], 1), object$covariance, uncertainty)
   }

@@ -105,6 +105,15 @@ wald_table <- function(estimate, error, df = Inf, level = 0.95) {
   ))
 }
 
+# For each row of `contrasts`, the harmonic mean of the coefficients' degrees of freedom, weighted
+# by the variance that each brings. Infinite for a fit that keeps none.
+contrast_df <- function(fit, contrasts) {
+  variances <- diag(fit$beta_covariance)[fit$columns]
+  shares <- contrasts^2 * rep(variances, each = nrow(contrasts))
+  df <- rowSums(shares) / drop(shares %*% rep_len(1 / (fit[["df"]] %||% Inf), ncol(shares)))
+  replace(df, is.na(df), Inf)
+}
+
 # Says which columns were dropped as aliased, and which coefficients are infinite.
 coefficient_notes <- function(fit) {
   names <- colnames(fit$model$x)

@@ -7,7 +7,7 @@
 #' @param x A result of [compare_volume()]. The split has no curve.
 #' @param measures The measures to give curves for. All by default.
 #' @param estimators The estimators. The default is the first in `x`.
-#' @param at The volumes. The default is 25 values from a measure's least to its 99th percentile.
+#' @param at The volumes. The default is 30 values from a measure's least to its 99th percentile.
 #' @return A data frame of `measure`, `estimator`, `volume`, `estimate`, `conf_low` and `conf_high`.
 #' @seealso [plot.care_volume()]
 #' @export
@@ -44,7 +44,8 @@ volume_curve <- function(x, measures = "all", estimators = NULL, at = NULL) {
 
 measure_curves <- function(fits, data, at, level) {
   top <- stats::quantile(data$volume, 0.99, names = FALSE)
-  at <- at %||% unique(seq(min(data$volume), top, length.out = 25))
+  # Volumes are skewed, and so are a spline's knots.
+  at <- at %||% unique(min(data$volume) + (top - min(data$volume)) * (0:29 / 29)^2)
   means <- lapply(cli::cli_progress_along(at, "Standardising"), function(index) {
     rows <- encode_at_volume(fits[[1]]$model, data, at[index])
     lapply(fits, standardised_mean, rows, level)
@@ -64,6 +65,7 @@ standardised_mean <- function(fit, rows, level) {
   centre <- family$linkfun(sum(weights * inverse_link(family, eta)))
   gradient <- crossprod(rows$x, weights * family$mu.eta(eta)) / family$mu.eta(centre)
   error <- sqrt(sum(gradient * (fit$beta_covariance %*% gradient)))
-  margin <- stats::qt((1 + level) / 2, fit$wald_df %||% Inf) * error
+  df <- contrast_df(fit, t(gradient[fit$columns]))
+  margin <- stats::qt((1 + level) / 2, df) * error
   inverse_link(family, centre + c(estimate = 0, conf_low = -margin, conf_high = margin))
 }

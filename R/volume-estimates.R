@@ -41,7 +41,7 @@ volume_estimates <- function(fit, contrasts, level) {
   estimate[rowSums(slopes[, -unknown, drop = FALSE] != 0) == 0 & length(unknown) > 0] <- NA
   estimate[rowSums(slopes[, fit$separation$columns, drop = FALSE] != 0) > 0] <- NA
   error <- replace(sqrt(rowSums((slopes %*% fit$beta_covariance) * slopes)), is.na(estimate), NA)
-  df <- fit$wald_df %||% Inf
+  df <- contrast_df(fit, slopes[, fit$columns, drop = FALSE])
   if (inherits(fit, "care_mixed") && is_gaussian(fit$family)) {
     df <- satterthwaite(
       slopes[, fit$columns, drop = FALSE],

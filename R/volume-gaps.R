@@ -101,10 +101,10 @@ check_case_mix <- function(occasions, columns, level, call = caller_env()) {
     model <- build_model(following ~ residual + x, pairs, call = call)
     units <- list(provider = encode_ids(pairs$provider))
     plan <- plan_gee(model, units, "independence", "auto", call = call)
-    result <- solve_gee(model, plan, call = call)
+    fit <- new_gee_fit(model, plan, solve_gee(model, plan, call = call))
     # A covariate that the last patient's determine, such as a running count, has nothing to test.
-    if (result$pearson[1] > 1e-20 * sum(pairs$following^2)) {
-      check_row(column, result$beta[2], sqrt(result$covariance[2, 2]), plan$df, level)
+    if (fit$dispersion > 1e-20 * mean(pairs$following^2)) {
+      check_row(column, fit$beta[2], sqrt(fit$covariance[2, 2]), fit$df[2], level)
     }
   })
   do.call(rbind, tests) %||% data.frame()

@@ -48,12 +48,12 @@ plot_volume <- function(
   ggplot2::ggplot(points[!is.na(points$volume), ]) +
     ggplot2::aes(.data$time, .data$volume, colour = .data$measure) +
     ggplot2::geom_step() +
-    ggplot2::geom_point(size = 0.7) +
+    ggplot2::geom_point(size = if (nrow(shown) > 100) 0.01 else 1) +
     ggplot2::facet_grid(kind ~ provider, scales = "free_y") +
     ggplot2::scale_colour_manual(values = measure_colours()) +
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(x = log$columns[["time"]], y = "Operations", colour = "Measure") +
-    plot_theme()
+    time_theme()
 }
 
 measure_colours <- function() {
@@ -87,7 +87,7 @@ plot_outcomes <- function(data, provider, time, outcome, providers = NULL) {
       y = name,
       caption = "Blue: the provider's mean so far. Dashed: the mean of all operations."
     ) +
-    plot_theme()
+    time_theme()
 }
 
 # The chosen providers' rows, by provider and then by time.
@@ -109,4 +109,12 @@ shown_operations <- function(log, providers, busiest, call = caller_env()) {
     time = shown_times(log$kind, log$rows$time[row]),
     provider = factor(timed[row], chosen, paste(log$columns[["provider"]], log$labels[chosen]))
   ))
+}
+
+time_theme <- function() {
+  list(
+    plot_theme(),
+    ggplot2::theme(panel.spacing = ggplot2::unit(1.2, "lines")),
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE, angle = 45))
+  )
 }

@@ -107,6 +107,7 @@ plot_volume_curve <- function(x, ...) {
     ) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$estimator)) +
     ggplot2::facet_wrap(~measure, scales = "free_x") +
+    ggplot2::scale_x_continuous(expand = ggplot2::expansion(c(0.04, 0.1))) +
     ggplot2::scale_colour_manual(values = estimator_colours(), aesthetics = c("colour", "fill")) +
     ggplot2::labs(
       x = "Volume (operations)",
@@ -127,9 +128,10 @@ print.care_volume <- function(x, digits = 3, ...) {
   if (length(study$dropped) > 0) {
     say(describe_dropped(study$dropped))
   }
-  marginal <- Find(function(fit) inherits(fit, "care_gee"), attr(x, "fits"))
-  if (!is.null(marginal)) {
-    say("Errors of IEE and GEE: ", describe_errors(marginal$plan))
+  marginal <- Filter(function(fit) inherits(fit, "care_gee"), attr(x, "fits"))
+  errors <- unique(vapply(marginal, function(fit) describe_errors(fit$plan), ""))
+  if (length(errors) > 0) {
+    say("Errors of IEE and GEE: ", paste(errors, collapse = "; or "))
   }
   if (!is.null(describe_slope(x))) {
     say(describe_slope(x))

@@ -6,10 +6,7 @@ volume_study <- function(formula, data, family, log, measures, ids, subset, call
   check_no_random_terms(formula, "Each estimator adds its own.", call)
   formula <- check_formula(formula, call)
   ids <- unique(c(log$columns[["provider"]], ids))
-  if ("." %in% all.vars(formula)) {
-    others <- as.list(data)[setdiff(names(data), c(ids, log$columns))]
-    formula <- stats::formula(stats::terms(formula, data = others, simplify = TRUE))
-  }
+  formula <- expand_dot(formula, data, c(ids, log$columns))
   if ("volume" %in% c(all.vars(formula[[2]]), ids, log$columns)) {
     abort_carenet(
       "{.var volume} stands for each measure, so the outcome, time and ids must have other names.",
@@ -17,7 +14,7 @@ volume_study <- function(formula, data, family, log, measures, ids, subset, call
     )
   }
   if (!"volume" %in% all.vars(formula)) {
-    formula <- stats::update(formula, ~ volume + .)
+    formula <- stats::update(formula, ~ . + volume)
   }
   study <- list(
     formula = formula,
@@ -27,8 +24,6 @@ volume_study <- function(formula, data, family, log, measures, ids, subset, call
     volumes = count_volumes(log, measures, call),
     units = lapply(rlang::set_names(ids), function(name) encode_ids(data[[name]], name, call))
   )
-  # Any volume that varies will do to find the rows.
-  study$data$volume <- seq_len(nrow(data))
   needed <- c(
     lapply(study$units, `[[`, "codes"),
     rlang::set_names(list(log$rows$time), log$columns[["time"]]),
@@ -41,7 +36,7 @@ volume_study <- function(formula, data, family, log, measures, ids, subset, call
     )
   }
   model <- build_model(
-    formula,
+    without_volume(formula, names(data)),
     study$data,
     study$family,
     subset = subset,
@@ -50,6 +45,16 @@ volume_study <- function(formula, data, family, log, measures, ids, subset, call
   )
   check_identified(model, call)
   c(study, model[c("rows", "dropped")])
+}
+
+# A formula of the variables that are the same for every measure, to find the complete rows by.
+without_volume <- function(formula, columns) {
+  variables <- as.list(attr(stats::terms(formula), "variables"))[-(1:2)]
+  own <- vapply(variables, function(variable) "volume" %in% all.vars(variable), NA)
+  beside <- intersect(unlist(lapply(variables[own], all.vars)), setdiff(columns, "volume"))
+  variables <- c(variables[!own], lapply(beside, as.name))
+  formula[[3]] <- Reduce(function(sum, variable) call("+", sum, variable), variables, 1)
+  formula
 }
 
 # The data with `volume` set to a measure. The split's two parts add up to it.
@@ -68,7 +73,7 @@ measured_data <- function(study, measure) {
 study_model <- function(study, measure, random = list(), call = caller_env()) {
   formula <- study$formula
   if (measure == "split") {
-    formula <- stats::update(formula, ~ volume_past * volume_current + . - volume)
+    formula <- stats::update(formula, ~ . - volume + volume_past * volume_current)
   }
   formula[[3]] <- Reduce(function(sum, term) call("+", sum, term), random, formula[[3]])
   rows <- if (length(study$rows) < nrow(study$data)) rlang::quo(!!study$rows)
@@ -77,6 +82,7 @@ study_model <- function(study, measure, random = list(), call = caller_env()) {
     measured_data(study, measure),
     study$family,
     subset = rows,
+    na_action = "na.fail",
     call = call
   )
   model$dropped <- study$dropped

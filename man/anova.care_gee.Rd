@@ -26,8 +26,9 @@ several nested fits tests each against the next smaller. \code{drop1()} tests ea
 others.
 }
 \details{
-Where the standard errors have a small-sample correction, a statistic on q degrees of freedom is
-referred to Hotelling's distribution: an F with q and G - q degrees of freedom, for G clusters.
+Where the fit has t tests, a statistic on q degrees of freedom from G clusters is scaled by
+Hotelling's (G - q) / (G - 1) / q, and referred to an F distribution. Its denominator has the
+coefficients' harmonic mean degrees of freedom, and at most G - q.
 }
 \examples{
 small <- fit_gee(distance ~ age, nlme::Orthodont, id = Subject)

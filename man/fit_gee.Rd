@@ -73,18 +73,24 @@ definite is kept, with a warning, if the equations can be solved with it.
    \code{"sandwich"} \tab Liang and Zeger \tab normal \cr
    \code{"kauermann-carroll"} \tab residuals times \eqn{(I - H)^{-1/2}} \tab t \cr
    \code{"mancl-derouen"} \tab residuals times \eqn{(I - H)^{-1}} \tab t \cr
-   \code{"jackknife"} \tab (G - 1) / G times the squared changes on refitting without each cluster \tab t \cr
+   \code{"jackknife"} \tab refits without each of G clusters; (G - 1) / G times the squared changes \tab t \cr
    \code{"model"} \tab trusts the working correlation \tab normal \cr
 }
 
 
-With G clusters, t has G - 1 degrees of freedom. \code{"auto"} is Mancl-DeRouen below 50 effective
-clusters, and otherwise the sandwich. The effective number is the square of the clusters' total
-size over the sum of their squared sizes, so a few large clusters among many count as few.
+What counts is the effective number of clusters behind a coefficient: the number of equal ones
+that would share its variance as evenly (Carter, Schnepel and Steigerwald). The effect of volume
+among a thousand surgeons may rest on twenty busy ones. A t test has that number less one as its
+degrees of freedom.
+
+\code{"auto"} corrects the errors if there are fewer than 50 clusters, counted by how evenly they
+share the rows, or if a slope has fewer than 10 effective clusters. It then uses
+Kauermann-Carroll, or Mancl-DeRouen where that is not defined. Otherwise it uses the sandwich,
+with t tests if a slope has fewer than 50 effective clusters.
 
 The errors always allow for correlation within \code{id}. If each id lies within one \code{cluster}, they
 are clustered there. If the two cross, they are clustered both ways: the two covariances are
-added, that of their intersection is subtracted, and G is the smaller count.
+added, that of their intersection is subtracted, and the smaller count is used.
 Kauermann-Carroll is not defined for a cluster that cuts across a working correlation.
 }
 

@@ -38,12 +38,14 @@ parameters as \code{alpha}, and the \code{dispersion}, the mean squared Pearson 
 }
 \description{
 A fit also has \code{coef()}, \code{fixef()}, \code{vcov()}, \code{sigma()} (the root of the dispersion), \code{nobs()},
-\code{df.residual()} (the tests' degrees of freedom), \code{family()}, \code{formula()}, \code{terms()},
+\code{df.residual()} (the clusters less one, or infinite for normal tests), \code{family()},
+\code{formula()}, \code{terms()},
 \code{model.frame()}, \code{model.matrix()}, \code{weights()} and \code{update()}.
 }
 \details{
-emmeans, marginaleffects, \code{car::Anova()} and \code{lmtest::coeftest()} use the fit's covariance. For
-sandwich, \code{estfun()} has a row for each row of the data, so use \code{sandwich::vcovCL()} with a
+emmeans uses the fit's covariance and degrees of freedom; marginaleffects, \code{car::Anova()} and
+\code{lmtest::coeftest()} use only its covariance. For the sandwich package,
+\code{estfun()} has a row for each row of the data, so use \code{sandwich::vcovCL()} with a
 \code{cluster}: \code{sandwich::sandwich()} would take the rows to be independent.
 }
 \examples{

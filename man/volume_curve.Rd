@@ -13,7 +13,7 @@ volume_curve(x, measures = "all", estimators = NULL, at = NULL)
 
 \item{estimators}{The estimators. The default is the first in \code{x}.}
 
-\item{at}{The volumes. The default is 25 values from a measure's least to its 99th percentile.}
+\item{at}{The volumes. The default is 30 values from a measure's least to its 99th percentile.}
 }
 \value{
 A data frame of \code{measure}, \code{estimator}, \code{volume}, \code{estimate}, \code{conf_low} and \code{conf_high}.

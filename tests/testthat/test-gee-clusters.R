@@ -68,9 +68,23 @@ test_that("few clusters, or a few large ones, get the correction by default", {
     fit <- fit_gee(y ~ 1, data, id)
     list(fit$plan$errors, df.residual(fit))
   }
-  expect_equal(errors_for(rep(4, 49)), list("mancl-derouen", 48))
+  expect_equal(errors_for(rep(4, 49)), list("kauermann-carroll", 48))
   expect_equal(errors_for(rep(4, 50)), list("sandwich", Inf))
-  expect_equal(errors_for(c(rep(4, 200), 300))[[1]], "mancl-derouen")
+  expect_equal(errors_for(c(rep(4, 200), 300))[[1]], "kauermann-carroll")
+})
+
+test_that("degrees of freedom count the clusters that a coefficient rests on", {
+  data <- data.frame(id = rep(1:400, each = 3), y = sin(1:1200))
+  fit_treating <- function(count) {
+    fit <- fit_gee(y ~ I(id <= count), data, id)
+    shares <- rep(1 / c(count, 400 - count)^2, c(count, 400 - count))
+    list(errors = fit$plan$errors, df = tidy(fit)$df[2], effective = sum(shares)^2 / sum(shares^2))
+  }
+  rare <- fit_treating(6)
+  expect_equal(rare[1:2], list(errors = "kauermann-carroll", df = rare$effective - 1))
+  some <- fit_treating(30)
+  expect_equal(some[1:2], list(errors = "sandwich", df = some$effective - 1))
+  expect_null(fit_treating(200)$df)
 })
 
 test_that("a coefficient that rests on one cluster is named", {

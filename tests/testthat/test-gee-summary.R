@@ -14,7 +14,7 @@ test_that("tables and intervals match geepack's", {
 test_that("a fit says how it was made, and survives saving", {
   fit <- fit_gee(distance ~ age, nlme::Orthodont, Subject, corstr = "ar1", waves = age)
   expect_output(print(summary(fit)), "ar1 within Subject, 0.\\d+ at a gap of 2")
-  expect_output(print(fit), "Mancl-DeRouen, clustered by Subject")
+  expect_output(print(fit), "Kauermann-Carroll, clustered by Subject")
   expect_output(
     print(update(fit, corstr = "unstructured")),
     "14 +0\\.\\d+ +0\\.\\d+ +\\d\\.\\d+ +1"
@@ -40,5 +40,6 @@ test_that("emmeans gives what it gives for geepack, with the fit's degrees of fr
   means <- function(fit, ...) summary(emmeans::emmeans(fit, "treat", type = "response", ...))
   peer <- means(fit_geepack(case, "ar1"), data = case$data, vcov.method = "vbeta")
   expect_equal(means(fit_case(case, "ar1"))[2:3], peer[2:3], tolerance = 1e-6, ignore_attr = TRUE)
-  expect_equal(means(fit_case(case, "ar1", errors = "md"))$df, c(110, 110))
+  fit <- fit_case(case, "ar1", errors = "md")
+  expect_equal(summary(graphics::pairs(emmeans::emmeans(fit, "treat")))$df, tidy(fit)$df[2])
 })

@@ -12,7 +12,8 @@ test_that("the curve is the mean prediction, with the delta method's interval", 
   log_odds <- function(beta) stats::qlogis(mean(stats::plogis(x %*% beta)))
   gradient <- apply(diag(4) * 1e-6, 1, \(h) log_odds(coef(fit) + h) - log_odds(coef(fit) - h)) /
     2e-6
-  margin <- stats::qt(0.975, df.residual(fit)) * sqrt(sum(gradient * vcov(fit) %*% gradient))
+  df <- 1 / stats::weighted.mean(1 / tidy(fit)$df, gradient^2 * diag(vcov(fit)))
+  margin <- stats::qt(0.975, df) * sqrt(sum(gradient * vcov(fit) %*% gradient))
   curve <- volume_curve(grid, at = 7)
   expect_equal(
     c(curve$conf_low, curve$estimate),

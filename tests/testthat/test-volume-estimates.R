@@ -13,6 +13,6 @@ test_that("a spline gives its average slope, and tests of all its terms and of i
   fit <- fit_gee(formula, data, surgeon)
   ends <- predict(fit, data.frame(volume = c(5, 25), risk = 0))
   expect_equal(grid$estimate, unname(diff(ends)) / 2)
-  expect_equal(grid$p_overall, drop1(fit)[1, 3])
-  expect_equal(grid$p_nonlinear, anova(fit, update(fit, . ~ volume + risk))[1, 3])
+  expect_equal(grid$p_overall, drop1(fit)[1, "Pr(>F)"])
+  expect_equal(grid$p_nonlinear, anova(fit, update(fit, . ~ volume + risk))[1, "Pr(>F)"])
 })

@@ -34,3 +34,18 @@ test_that("the name volume cannot have another job", {
   expect_error(compare_volume(volume ~ age, data, surgeon, date), "must have other names")
   expect_error(compare_volume(stay ~ age, data, surgeon, date, subset = volume > 1), "`subset`")
 })
+
+test_that("a term in volume drops no rows, and spoils only the measures that it cannot take", {
+  data <- dated_operations()
+  data$age[1] <- NA
+  grid <- suppressMessages(compare_volume(
+    stay ~ cut(volume, c(0, 5, 100)):age,
+    data,
+    surgeon,
+    date,
+    measures = c("cumulative", "lagged_yearly_total"),
+    estimators = "IEE"
+  ))
+  expect_equal(nobs(attr(grid, "fits")[["cumulative IEE"]]), 599)
+  expect_match(attr(grid, "left_out")$reason, "missing values")
+})

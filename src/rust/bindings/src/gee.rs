@@ -68,6 +68,7 @@ pub fn describe_fit(fit: Fit) -> Robj {
         },
         pearson = fit.pearson.to_vec(),
         trace = fit.trace,
+        effective = List::from_values(fit.effective),
         fragile = positions(&fit.fragile),
         separation = describe_separation(fit.separation),
         scores = fit.scores.as_ref().map_or(Robj::from(()), copy_matrix),

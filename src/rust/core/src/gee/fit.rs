@@ -5,9 +5,10 @@ use rayon::prelude::*;
 
 use super::correlation::{Correlation, Structure};
 use super::equations::{Failure, Solution, solve};
+use super::leverage::Influence;
 use super::moments::sum_of_squares;
 use super::panel::Source;
-use super::sandwich::{Clustering, Correction, Influence, Scores, combine, singular};
+use super::sandwich::{Clustering, Correction, Scores, combine, singular};
 use crate::error::{Error, Result};
 use crate::family::Family;
 use crate::linalg::dense::times;
@@ -41,6 +42,8 @@ pub struct Fit {
     pub trace: f64,
     /// The columns whose coefficients need one cluster. Only a correction finds them.
     pub fragile: Vec<usize>,
+    /// The effective number of clusters behind each coefficient, for each clustering that is added.
+    pub effective: Vec<Vec<f64>>,
     pub separation: Option<Separation>,
     pub scores: Option<Mat<f64>>,
     pub steps: usize,
@@ -130,6 +133,7 @@ pub fn fit(model: &Model, request: &Request, monitor: &Monitor) -> Result<Fit> {
         scores.sums(model.weights.len(), |row| row).transpose()
             * (scores.root.transpose() * &solution.information * &fixed.coordinates)
     };
+    let added = request.clusterings.iter().filter(|by| by.sign > 0.0);
     Ok(Fit {
         beta: times(fixed.basis.as_ref(), &solution.beta),
         kept: fixed.kept.clone(),
@@ -152,6 +156,9 @@ pub fn fit(model: &Model, request: &Request, monitor: &Monitor) -> Result<Fit> {
                 sole.iter()
                     .any(|direction: &Col<f64>| direction[j].powi(2) > 1e-6 * bread[(j, j)])
             })
+            .collect(),
+        effective: added
+            .map(|by| scores.effective_clusters(by, &to_caller))
             .collect(),
         scores: request.scores.then(row_scores),
         steps: solution.steps,

@@ -7,6 +7,7 @@
 mod correlation;
 mod equations;
 mod fit;
+mod leverage;
 mod moments;
 mod panel;
 mod sandwich;

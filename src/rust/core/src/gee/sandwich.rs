@@ -1,22 +1,12 @@
-//! Sandwich covariances and their corrections for few clusters.
-//!
-//! Everything here is in a basis where the information is the identity. A cluster's share of it,
-//! L = Q'D over its rows, is then its leverage, and a correction multiplies its score by a power
-//! of I − L.
+//! Sandwich covariances, in a basis where the information is the identity.
 
-use faer::{Col, Mat, Side};
+use faer::{Mat, Side};
 use rayon::prelude::*;
 
 use super::equations::Solution;
 use super::panel::Block;
 use crate::error::{Error, Result};
-use crate::monitor::Monitor;
-use crate::simd::{add_scaled, dot};
-
-/// Below this leverage, the power comes from its series, with no matrix.
-const SMALL_LEVERAGE: f64 = 0.25;
-/// A leverage this close to one means that only one cluster informs that direction.
-const WHOLE_LEVERAGE: f64 = 1e-8;
+use crate::simd::add_scaled;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Correction {
@@ -34,21 +24,14 @@ pub struct Clustering<'a> {
     pub sign: f64,
 }
 
-/// What one cluster adds to the estimate.
-pub struct Influence {
-    pub cluster: usize,
-    pub change: Col<f64>,
-    /// The directions that no other cluster informs.
-    pub sole: Vec<Col<f64>>,
-}
-
 pub struct Scores<'a> {
-    blocks: &'a [Block],
+    pub blocks: &'a [Block],
     solution: &'a Solution,
     /// Maps this basis to the whitened coefficients.
     pub root: Mat<f64>,
-    /// Each block's Q in this basis, with a column for each row.
-    solved: Vec<Mat<f64>>,
+    /// Each block's Q and D in this basis, with a column for each row.
+    pub solved: Vec<Mat<f64>>,
+    pub derivatives: Vec<Mat<f64>>,
 }
 
 pub fn singular() -> Error {
@@ -67,21 +50,24 @@ impl<'a> Scores<'a> {
             .L()
             .transpose()
             .solve_upper_triangular_in_place(&mut root);
-        let solved = blocks
+        let parts = blocks
             .par_iter()
             .zip(&solution.residuals)
             .map(|(block, residuals)| {
-                root.transpose()
-                    * solution
-                        .correlation
-                        .solve(block, &block.derivative(residuals))
-                        .transpose()
+                let derivative = block.derivative(residuals);
+                let solved = solution.correlation.solve(block, &derivative);
+                (
+                    root.transpose() * solved.transpose(),
+                    root.transpose() * derivative.transpose(),
+                )
             });
+        let (solved, derivatives) = parts.unzip();
         Ok(Self {
-            solved: solved.collect(),
             blocks,
             solution,
             root,
+            solved,
+            derivatives,
         })
     }
 
@@ -106,102 +92,31 @@ impl<'a> Scores<'a> {
         sums
     }
 
-    /// (I − L)^(−power) times the score, for each cluster that has rows.
-    pub fn influences(
-        &self,
-        clustering: &Clustering,
-        power: f64,
-        monitor: &Monitor,
-    ) -> Result<Vec<Influence>> {
-        let cluster_of = |row: usize| clustering.codes[row] as usize - 1;
-        let sums = self.sums(clustering.count, cluster_of);
-        let blocks = self.blocks.par_iter().zip(&self.solution.residuals);
-        let derivatives: Vec<Mat<f64>> = blocks
-            .map(|(block, residuals)| {
-                self.root.transpose() * block.derivative(residuals).transpose()
-            })
+    /// For each coefficient in `combinations`' rows, the number of equal clusters that would
+    /// share its variance as evenly as these do (Carter, Schnepel and Steigerwald).
+    pub fn effective_clusters(&self, clustering: &Clustering, combinations: &Mat<f64>) -> Vec<f64> {
+        let parts = self.solved.par_iter().zip(&self.derivatives);
+        let parts: Vec<_> = parts
+            .map(|(solved, derivative)| (combinations * solved, combinations * derivative))
             .collect();
-        let mut members = vec![Vec::new(); clustering.count];
-        for (index, block) in self.blocks.iter().enumerate() {
+        let mut shares = Mat::<f64>::zeros(combinations.nrows(), clustering.count);
+        for (block, (solved, derivative)) in self.blocks.iter().zip(&parts) {
             for (place, &row) in block.rows.iter().enumerate() {
-                members[cluster_of(row as usize)].push((index as u32, place as u32));
+                let own = shares.col_as_slice_mut(clustering.codes[row as usize] as usize - 1);
+                let factors = solved
+                    .col_as_slice(place)
+                    .iter()
+                    .zip(derivative.col_as_slice(place));
+                own.iter_mut()
+                    .zip(factors)
+                    .for_each(|(share, (q, d))| *share += q * d);
             }
         }
-        let clusters = members
-            .par_iter()
-            .enumerate()
-            .filter(|(_, members)| !members.is_empty());
-        let influences = clusters.map(|(cluster, members)| {
-            monitor.check()?;
-            let gather = |parts: &[Mat<f64>]| {
-                let mut rows = Mat::zeros(self.root.ncols(), members.len());
-                for (j, &(index, place)) in members.iter().enumerate() {
-                    rows.col_as_slice_mut(j)
-                        .copy_from_slice(parts[index as usize].col_as_slice(place as usize));
-                }
-                rows
-            };
-            let (solved, derivative, score) = (
-                gather(&self.solved),
-                gather(&derivatives),
-                sums.col_as_slice(cluster),
-            );
-            if solved.norm_l2() * derivative.norm_l2() < SMALL_LEVERAGE {
-                return Ok(Influence {
-                    cluster,
-                    change: by_series(&solved, &derivative, score, power),
-                    sole: Vec::new(),
-                });
-            }
-            by_decomposition(cluster, solved * derivative.transpose(), score, power)
-        });
-        influences.collect()
+        shares
+            .row_iter()
+            .map(|shares| (shares.sum() / shares.norm_l2()).powi(2))
+            .collect()
     }
-}
-
-fn by_series(solved: &Mat<f64>, derivative: &Mat<f64>, score: &[f64], power: f64) -> Col<f64> {
-    let (mut total, mut term, mut order) = (score.to_vec(), score.to_vec(), 0.0);
-    while dot(&term, &term) > 1e-26 * dot(score, score) {
-        let (mut next, factor) = (vec![0.0; term.len()], (power + order) / (order + 1.0));
-        for row in 0..solved.ncols() {
-            add_scaled(
-                &mut next,
-                factor * dot(derivative.col_as_slice(row), &term),
-                solved.col_as_slice(row),
-            );
-        }
-        add_scaled(&mut total, 1.0, &next);
-        (term, order) = (next, order + 1.0);
-    }
-    total.into_iter().collect()
-}
-
-/// The leverage is not symmetric where clusters cut across the working correlation.
-fn by_decomposition(
-    cluster: usize,
-    leverage: Mat<f64>,
-    score: &[f64],
-    power: f64,
-) -> Result<Influence> {
-    let p = score.len();
-    let rest = (Mat::<f64>::identity(p, p) - leverage)
-        .svd()
-        .map_err(|_| singular())?;
-    let mut rotated = rest.U().transpose() * faer::ColRef::from_slice(score);
-    let mut sole = Vec::new();
-    for (k, &value) in rest.S().column_vector().iter().enumerate() {
-        if value > WHOLE_LEVERAGE {
-            rotated[k] *= value.powf(-power);
-        } else {
-            rotated[k] = 0.0;
-            sole.push(rest.V().col(k).to_owned());
-        }
-    }
-    Ok(Influence {
-        cluster,
-        change: rest.V() * rotated,
-        sole,
-    })
 }
 
 /// The sum of the terms. A difference can have negative eigenvalues, which are set to zero.
