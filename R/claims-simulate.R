@@ -1,7 +1,7 @@
 #' Simulate claims for a network study
 #'
 #' Makes claims like those of a study of why regions differ in defibrillator therapy. The defaults
-#' are that study's size. Each patient has about 13 claims a year.
+#' are that study's size. Each patient has about 9 claims a year.
 #'
 #' Patients see a usual physician most, and others mainly at the same hospital, often of the same
 #' specialty. From the first region to the last, patients see fewer physicians and more of them at
@@ -94,10 +94,10 @@ draw_colleague <- function(staff, group, physicians) {
 
 draw_visits <- function(year, usual, staff, sites) {
   home <- staff$hospital[usual]
-  others <- stats::rnbinom(length(usual), 4, mu = 5 - 1.5 * sites$trend[home])
+  others <- stats::rnbinom(length(usual), 4, mu = 2.6 - 0.9 * sites$trend[home])
   patient <- rep(seq_along(usual), others)
   reach <- stats::runif(length(patient)) / sites$openness[home[patient]]
-  kind <- 1 + (reach > 0.08) + (reach > 1) * (1 + (stats::runif(length(patient)) < 0.3))
+  kind <- 1 + (reach > 0.08) + (reach > 1) * (1 + (stats::runif(length(patient)) < 0.5))
   groups <- list(
     rep(1L, nrow(staff)), as.integer(staff$region), staff$hospital,
     paste(staff$hospital, staff$specialty)
@@ -122,7 +122,7 @@ describe_visits <- function(visits, staff, ill) {
   common <- c("4019", "25000", "2724", "496", "7802", "V5861", "0389", "71590", "42731")
   diagnose <- function(empty) {
     dx <- sample(common, count, TRUE)
-    heart <- stats::runif(count) < c(0.01, 0.25)[1 + ill[visits$patient]]
+    heart <- stats::runif(count) < c(0.01, 0.3)[1 + ill[visits$patient]]
     dx[heart] <- sample(cardiac, sum(heart), TRUE)
     replace(dx, stats::runif(count) < empty, NA)
   }

@@ -32,7 +32,8 @@ plot_ties <- function(net, node, by, period = NULL) {
     ggplot2::geom_text(label = counts, hjust = -0.15, size = 3.2) +
     ggplot2::scale_x_continuous(labels = axis_numbers, expand = ggplot2::expansion(c(0, 0.15))) +
     ggplot2::labs(
-      x = sprintf("Summed weight (%s)", net$weight), y = name, title = paste("Ties of", labels[row])
+      x = sprintf("Summed weight (%s)", net$weight), y = name,
+      title = paste("Ties of node", labels[row])
     ) +
     plot_theme() +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())

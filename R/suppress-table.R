@@ -1,0 +1,81 @@
+# Which columns of a data frame are counts, and how they add up.
+
+table_roles <- function(x, selections, call = caller_env()) {
+  if (anyDuplicated(names(x))) abort_carenet("{.arg x} must not repeat a column name.", call = call)
+  pick <- function(arg, select = select_columns) select(x, selections[[arg]], arg, TRUE, call)
+  roles <- list(
+    counts = pick("counts"), by = pick("by"), total = pick("total", select_column),
+    derived = pick("derived")
+  )
+  roles$counts <- setdiff(roles$counts, roles$total)
+  free <- setdiff(names(x), unlist(roles))
+  numbers <- Filter(function(name) is.numeric(x[[name]]), free)
+  whole <- Filter(function(name) rlang::is_integerish(c(unclass(x[[name]]))), numbers)
+  if (is.null(roles$by)) {
+    roles$by <- Filter(function(name) is.atomic(x[[name]]), setdiff(free, numbers))
+    for (name in utils::head(whole, length(whole) - (length(roles$counts) == 0))) {
+      labels <- new_table(c(list(rep(1L, nrow(x))), as.list(x)[roles$by]))
+      if (vctrs::vec_duplicate_any(labels)) roles$by <- c(roles$by, name)
+    }
+    if (length(roles$counts) == 0) check_clear_counts(x, intersect(whole, roles$by), call)
+  }
+  if (length(roles$counts) == 0) roles$counts <- setdiff(whole, roles$by)
+  if (length(roles$counts) == 0) {
+    abort_carenet("{.arg counts} must name a column of whole numbers.", call = call)
+  }
+  roles$derived <- roles$derived %||% setdiff(numbers, unlist(roles))
+  roles
+}
+
+# A column of small numbers that seems to label the rows may as well be a count.
+check_clear_counts <- function(x, labels, call) {
+  unclear <- Filter(function(name) any(x[[name]] %in% 1:1000), labels)
+  if (length(unclear) > 0) {
+    abort_carenet(
+      "{.arg counts} or {.arg by} must be given, because {.field {unclear}} could be either.",
+      call = call
+    )
+  }
+}
+
+suppress_data_frame <- function(x, roles, threshold, call = caller_env()) {
+  names <- c(roles$counts, roles$total)
+  counts <- lapply(rlang::set_names(names), function(name) whole_counts(x[[name]], name, call))
+  hidden <- matrix(FALSE, nrow(x), length(names), dimnames = list(NULL, names))
+  withheld <- list()
+  for (reading in count_readings(counts, roles$total, threshold, call)) {
+    columns <- c(reading$parts, reading$total)
+    found <- hide_counts(as.list(x)[roles$by], counts[columns], reading$total, threshold, call)
+    hidden[, columns] <- hidden[, columns] | found$hidden
+    withheld <- c(withheld, list(found$withheld))
+  }
+  for (name in names) x[[name]][hidden[, name]] <- NA
+  for (name in roles$derived) x[[name]] <- vctrs::vec_assign(x[[name]], rowSums(hidden) > 0, NA)
+  report_withheld(x, unique(do.call(rbind, withheld)))
+}
+
+# The ways in which the columns may add up, each as `parts` and perhaps their `total`.
+count_readings <- function(counts, total, threshold, call) {
+  rest <- function(total, parts) stats::na.omit(counts[[total]] - Reduce(`+`, counts[parts]))
+  if (is.null(total) && length(counts) > 2) {
+    total <- Find(function(name) all(rest(name, names(counts) != name) == 0), names(counts))
+  }
+  parts <- setdiff(names(counts), total)
+  readings <- list(list(parts = parts, total = total))
+  if (!is.null(total)) {
+    if (all(rest(total, parts) >= 0)) {
+      return(readings)
+    }
+    above <- Filter(function(part) any(rest(total, part) < 0), parts)
+    if (length(above) > 0) {
+      abort_carenet("{.arg total} must be at least {.field {above}} in every row.", call = call)
+    }
+    readings <- lapply(parts, function(part) list(parts = part, total = total))
+  }
+  pairs <- expand.grid(parts = parts, total = parts, stringsAsFactors = FALSE)
+  reveals <- function(pair) {
+    gap <- rest(pair$total, pair$parts)
+    all(gap >= 0) && any(gap > 0 & gap < threshold)
+  }
+  c(readings, Filter(reveals, split(pairs, seq_len(nrow(pairs)))))
+}
