@@ -2,7 +2,7 @@
 
 # The `nodes`' colours, sizes and labels, and the `titles` of the legends.
 node_marks <- function(net, colour, size, labels, call = caller_env()) {
-  labels <- labels %||% (nrow(net$nodes) <= 30)
+  labels <- labels %||% (nrow(net$nodes) <= 20)
   check_flag(labels, call = call)
   columns <- as.list(net$nodes)
   columns[setdiff(node_measure_names, names(columns))] <- NA

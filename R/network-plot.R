@@ -15,7 +15,7 @@
 #'   `colour`, the rarest are grey. Numbers with more than eight values get a gradient, so give
 #'   ids as text or a factor. `NULL` is one colour or size.
 #' @param period The period, if the network has several.
-#' @param labels Whether to write the ids. By default, for up to 30 nodes.
+#' @param labels Whether to write the ids. By default, for up to 20 nodes.
 #' @param max_edges The most edges to draw. By default, four for each node, from 200 to 15,000.
 #' @return A ggplot object.
 #' @family networks

@@ -32,7 +32,8 @@
 #'
 #' @section Limits:
 #' A table may have a million rows and six columns in `by`, and a network two million edges in a
-#' period.
+#' period. The search is greedy, so it may hide more than it must, and far more in a table that
+#' crosses five or six columns.
 #'
 #' @param x A data frame, a table, matrix or vector of counts, or a `care_network`.
 #' @param counts The columns of counts. By default, all columns of whole numbers not in `by`.

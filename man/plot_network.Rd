@@ -32,13 +32,14 @@ plot_network_map(
 \item{net}{A network from \code{\link[=project_network]{project_network()}} or \code{\link[=as_care_network]{as_care_network()}}.}
 
 \item{colour, size}{A node attribute, or one of the \code{\link[=node_measures]{node_measures()}}. Past eight categories of
-\code{colour}, the rarest are grey. \code{NULL} is one colour or size.}
+\code{colour}, the rarest are grey. Numbers with more than eight values get a gradient, so give
+ids as text or a factor. \code{NULL} is one colour or size.}
 
 \item{period}{The period, if the network has several.}
 
 \item{labels}{Whether to write the ids. By default, for up to 30 nodes.}
 
-\item{max_edges}{The most edges to draw. By default, 1,000 or three for each node.}
+\item{max_edges}{The most edges to draw. By default, four for each node, from 200 to 15,000.}
 
 \item{lon, lat}{The node attributes that hold longitude and latitude, in degrees. Nodes without
 them are left out and counted.}
@@ -56,10 +57,14 @@ draws the nodes at their coordinates. \code{plot(net)} is \code{plot_network(net
 }
 \details{
 To stay legible, a large network shows only each node's strongest edges, and says so in its
-caption. The layout rests on the same edges, and is the same on every run. It takes up to 50,000
-nodes. Directions are not drawn. The pictures show weights only by shade; see
-\code{\link[=suppress_small_cells]{suppress_small_cells()}} before publishing one.
+caption. The layout rests on the strongest too, and is the same on every run. Directions are not
+drawn. See \code{\link[=suppress_small_cells]{suppress_small_cells()}} before you publish a picture.
 }
+\section{Limits}{
+
+A layout may have 50,000 nodes.
+}
+
 \examples{
 study <- simulate_claims(patients = 2000, seed = 1)
 net <- project_network(study$claims, physician, patient, "geometric", nodes = study$physicians)

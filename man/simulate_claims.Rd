@@ -34,7 +34,7 @@ without dots, and relative value units \code{rvu};
 }
 \description{
 Makes claims like those of a study of why regions differ in defibrillator therapy. The defaults
-are that study's size. Each patient has about 13 claims a year.
+are that study's size. Each patient has about 9 claims a year.
 }
 \details{
 Patients see a usual physician most, and others mainly at the same hospital, often of the same

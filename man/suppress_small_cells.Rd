@@ -50,8 +50,7 @@ Separate tables of the same patients can still reveal a count, so pass them as o
 \section{Tables}{
 
 Rows or columns labelled \code{Total}, \code{Sum}, \code{All} or \code{Overall} are taken as totals, and must add up.
-The columns of \code{by} may be crossed, or nested as hospitals are in regions. There may be six of
-them, and a million rows.
+The columns of \code{by} may be crossed, or nested as hospitals are in regions.
 
 With \code{total}, the rest of it is protected too: 95 survivors of 100 patients reveal 5 deaths.
 Unless \code{counts} are parts of a \code{total}, one that is never below another may include it, so
@@ -61,12 +60,18 @@ a small difference between the two is also protected.
 \section{Networks}{
 
 Hidden edges are removed. The totals are each node's strength and the network's total weight,
-as they were before. There may be two million edges in a period.
+as they were before.
 
 The weights must count patients: \code{"shared"}, \code{"sequence"}, or whole numbers of your own. Other
 weights do not show how many patients they stand for, so build such a network, or the one that
 you aggregate, with \code{min_shared = 11}. Node attributes are not checked: pass
 \code{\link[=network_nodes]{network_nodes()}} as a table.
+}
+
+\section{Limits}{
+
+A table may have a million rows and six columns in \code{by}, and a network two million edges in a
+period.
 }
 
 \examples{

@@ -1,4 +1,6 @@
-//! The queue of a shortest-path search: a four-way heap whose keys can be lowered.
+//! The queue for lengths of any spread: a four-way heap whose keys can be lowered.
+
+use super::queue::Queue;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -21,20 +23,37 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn holds(&self, node: usize) -> bool {
+    fn rise(&mut self, mut place: usize, node: u32, key: f64) {
+        while place > 0 && key < self.keys[(place - 1) / 4] {
+            let parent = (place - 1) / 4;
+            self.put(place, self.nodes[parent], self.keys[parent]);
+            place = parent;
+        }
+        self.put(place, node, key);
+    }
+
+    #[inline(always)]
+    fn put(&mut self, place: usize, node: u32, key: f64) {
+        (self.keys[place], self.nodes[place]) = (key, node);
+        self.places[node as usize] = place as u32;
+    }
+}
+
+impl Queue for Heap {
+    #[inline(always)]
+    fn holds(&self, node: usize) -> bool {
         self.places[node] != ABSENT
     }
 
-    /// Adds the node, or lowers its key.
     #[inline(always)]
-    pub fn lower(&mut self, node: usize, key: f64) {
+    fn lower(&mut self, node: usize, key: f64) {
         let place = (self.places[node] as usize).min(self.size);
         self.size += usize::from(place == self.size);
         self.rise(place, node as u32, key);
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<usize> {
+    fn pop(&mut self) -> Option<usize> {
         self.size = self.size.checked_sub(1)?;
         let top = self.nodes[0] as usize;
         let last_key = std::mem::replace(&mut self.keys[self.size], f64::INFINITY);
@@ -59,21 +78,5 @@ impl Heap {
         }
         self.places[top] = ABSENT;
         Some(top)
-    }
-
-    #[inline(always)]
-    fn rise(&mut self, mut place: usize, node: u32, key: f64) {
-        while place > 0 && key < self.keys[(place - 1) / 4] {
-            let parent = (place - 1) / 4;
-            self.put(place, self.nodes[parent], self.keys[parent]);
-            place = parent;
-        }
-        self.put(place, node, key);
-    }
-
-    #[inline(always)]
-    fn put(&mut self, place: usize, node: u32, key: f64) {
-        (self.keys[place], self.nodes[place]) = (key, node);
-        self.places[node as usize] = place as u32;
     }
 }

@@ -13,4 +13,5 @@ pub mod measures;
 pub mod partition;
 pub mod projection;
 mod prune;
+mod queue;
 mod search;

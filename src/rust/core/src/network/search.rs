@@ -2,12 +2,13 @@
 
 use super::graph::Graph;
 use super::heap::Heap;
+use super::queue::{Queue, Ring};
 
 /// Path lengths this close, relative to their size, are equal: 1/10 + 1/15 ties with 1/6.
 const TIE: f64 = 1e-10;
 const UNSEEN: u32 = u32::MAX;
 
-/// The graph's values are lengths. Results are valid for the nodes in `reached`.
+/// The graph's values are lengths of at least 1. Results are valid for the nodes in `reached`.
 pub struct Search {
     pub distances: Vec<f64>,
     /// The source first.
@@ -21,7 +22,12 @@ pub struct Search {
     arc_distances: Vec<f64>,
     paths: Vec<f64>,
     levels: Vec<u32>,
-    heap: Heap,
+    queue: Option<Queues>,
+}
+
+enum Queues {
+    Ring(Ring),
+    Heap(Heap),
 }
 
 impl Search {
@@ -35,7 +41,7 @@ impl Search {
             arc_distances: Vec::new(),
             paths: vec![0.0; nodes],
             levels: vec![UNSEEN; nodes],
-            heap: Heap::new(nodes),
+            queue: None,
         }
     }
 
@@ -45,14 +51,25 @@ impl Search {
         self.reached.clear();
     }
 
-    /// Dijkstra's search.
+    /// Dijkstra's search. Every call must be on the same graph.
     pub fn by_length(&mut self, graph: &Graph, source: usize) {
+        let heap = || Queues::Heap(Heap::new(graph.nodes()));
+        let choose = || Ring::new(graph).map_or_else(heap, Queues::Ring);
+        let mut queue = self.queue.take().unwrap_or_else(choose);
+        match &mut queue {
+            Queues::Ring(ring) => self.settle(graph, source, ring),
+            Queues::Heap(heap) => self.settle(graph, source, heap),
+        }
+        self.queue = Some(queue);
+    }
+
+    fn settle(&mut self, graph: &Graph, source: usize, queue: &mut impl Queue) {
         self.restart(source);
         self.arcs.clear();
         self.arc_distances.clear();
         let distances = self.distances.as_mut_slice();
-        self.heap.lower(source, 0.0);
-        while let Some(node) = self.heap.pop() {
+        queue.lower(source, 0.0);
+        while let Some(node) = queue.pop() {
             self.reached.push(node as u32);
             let start = distances[node];
             for (target, length) in graph.edges(node) {
@@ -60,8 +77,8 @@ impl Search {
                 if distance * (1.0 - TIE) <= distances[target] {
                     if distance < distances[target] {
                         distances[target] = distance;
-                        self.heap.lower(target, distance);
-                    } else if !self.heap.holds(target) {
+                        queue.lower(target, distance);
+                    } else if !queue.holds(target) {
                         continue;
                     }
                     self.arcs.push([node as u32, target as u32]);
