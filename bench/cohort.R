@@ -70,7 +70,7 @@ results <- NULL
 for (ids in chosen(c("integer", "text"))) {
   if (ids == "text") for (id in names(claims)[1:3]) set(claims, , id, as_text_ids(claims[[id]]))
   for (job in names(jobs)) {
-    runs <- lapply(jobs[[job]][1:2], function(work) timed(function() work(claims), times = 2))
+    runs <- Map(function(work, times) timed(function() work(claims), times), jobs[[job]][1:2], 2:1)
     answers <- lapply(runs, function(run) c(na.omit(run$value[[jobs[[job]][[3]]]])))
     stopifnot(identical(answers[[1]], answers[[2]]))
     results <- rbind(results, data.frame(

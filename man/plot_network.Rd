@@ -37,7 +37,7 @@ ids as text or a factor. \code{NULL} is one colour or size.}
 
 \item{period}{The period, if the network has several.}
 
-\item{labels}{Whether to write the ids. By default, for up to 30 nodes.}
+\item{labels}{Whether to write the ids. By default, for up to 20 nodes.}
 
 \item{max_edges}{The most edges to draw. By default, four for each node, from 200 to 15,000.}
 
