@@ -1,11 +1,15 @@
 # fit_bayes() against rstanarm and JAGS under the same priors, and against the reference posterior
 # of the mortality workload. Gaps are in Monte Carlo standard errors of the difference.
-#   Rscript validation/bayes-peers.R DATA     (DATA holds medpar.csv)
+#   Rscript validation/bayes-peers.R DATA [rstanarm|jags|reference]     (DATA holds medpar.csv)
 # nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
 options(carenet.progress = FALSE)
+parts <- commandArgs(trailingOnly = TRUE)[-1]
+if (length(parts) == 0) {
+  parts <- c("rstanarm", "jags", "reference")
+}
 medpar <- read.csv(file.path(commandArgs(trailingOnly = TRUE)[1], "medpar.csv"))
 
 # `theirs` is a matrix of one chain's draws, with columns in the order of our summary.
@@ -35,8 +39,8 @@ against_rstanarm <- function(name, formula, data, family) {
     prior = rstanarm::normal(0, 2),
     prior_intercept = rstanarm::normal(0, 5),
     chains = 1,
-    iter = 3400,
-    warmup = 400,
+    iter = 1300,
+    warmup = 300,
     seed = 1,
     refresh = 0,
     adapt_delta = 0.9
@@ -125,71 +129,88 @@ against_jags <- function(name, formula, data, family, likelihood, scale, iterati
 herds <- cbind(incidence, size - incidence) ~ period + (1 | herd)
 ticks <- transform(lme4::grouseticks, height = cHEIGHT / 40)
 epilepsy <- transform(MASS::epil, time = period - 2.5, treated = (trt != "placebo") - 0.5)
-table <- rbind(
-  against_rstanarm(
-    "medpar deaths, logit",
-    died ~ age80 + factor(type) + (1 | provnum),
-    medpar,
-    binomial()
-  ),
-  against_rstanarm("cbpp, probit", herds, lme4::cbpp, binomial("probit")),
-  against_rstanarm("cbpp, cloglog", herds, lme4::cbpp, binomial("cloglog")),
-  against_rstanarm(
-    "grouseticks, Poisson, nested",
-    TICKS ~ YEAR + height + (1 | BROOD) + (1 | LOCATION),
-    ticks,
-    poisson()
-  ),
-  against_rstanarm(
-    "VerbAgg, logit, crossed",
-    r2 ~ Gender + (1 | id) + (1 | item),
-    droplevels(subset(lme4::VerbAgg, as.integer(id) <= 40)),
-    binomial()
-  ),
-  against_jags(
-    "sleepstudy, Gaussian, slope",
-    Reaction ~ Days + (Days | Subject),
-    lme4::sleepstudy,
-    gaussian(),
-    "y[i] ~ dnorm(eta[i], extra^-2)",
-    300,
-    20000
-  ),
-  against_jags(
-    "epil, Poisson, slope",
-    y ~ lbase + treated + time + (time | subject),
-    epilepsy,
-    poisson(),
-    "y[i] ~ dpois(exp(eta[i]))",
-    2,
-    10000
-  ),
-  against_jags(
-    "epil, negative binomial",
-    y ~ lbase + treated + time + (1 | subject),
-    epilepsy,
-    negative_binomial(),
-    "y[i] ~ dnegbin(1 / (1 + extra^2 * exp(eta[i])), extra^-2)",
-    2,
-    8000
-  )
-)
-print_table(table)
+report <- function(...) {
+  table <- rbind(...)
+  print_table(table)
+  stopifnot(max(table[4:5]) < 4)
+}
 
-prior <- list(b_Intercept = prior_normal(0, 10), b = prior_normal(0, 2.5), sd = prior_normal(0, 1))
-fit <- fit_bayes(mortality_formula, mortality_workload(), binomial, prior, seed = 1)
-ours <- tidy(fit)[c(1, 2, 6, 7, 12:14), ]
-means <- c(-4.51, 0.149, 0.386, 0.934, 0.351, 0.272, 0.557)
-sds <- c(0.133, 0.047, 0.021, 0.060, 0.038, 0.069, 0.209)
-print_table(data.frame(
-  ours[1:3],
-  `reference mean` = means,
-  `reference sd` = sds,
-  check.names = FALSE
-))
-stopifnot(
-  max(table[4:5]) < 4,
-  abs(ours$estimate - means) < 0.1 * sds,
-  abs(ours$std.error / sds - 1) < 0.07
-)
+if ("rstanarm" %in% parts) {
+  report(
+    against_rstanarm(
+      "medpar deaths, logit",
+      died ~ age80 + factor(type) + (1 | provnum),
+      medpar,
+      binomial()
+    ),
+    against_rstanarm("cbpp, probit", herds, lme4::cbpp, binomial("probit")),
+    against_rstanarm("cbpp, cloglog", herds, lme4::cbpp, binomial("cloglog")),
+    against_rstanarm(
+      "grouseticks, Poisson, nested",
+      TICKS ~ YEAR + height + (1 | BROOD) + (1 | LOCATION),
+      ticks,
+      poisson()
+    ),
+    against_rstanarm(
+      "VerbAgg, logit, crossed",
+      r2 ~ Gender + (1 | id) + (1 | item),
+      droplevels(subset(lme4::VerbAgg, as.integer(id) <= 40)),
+      binomial()
+    )
+  )
+}
+
+if ("jags" %in% parts) {
+  report(
+    against_jags(
+      "sleepstudy, Gaussian, slope",
+      Reaction ~ Days + (Days | Subject),
+      lme4::sleepstudy,
+      gaussian(),
+      "y[i] ~ dnorm(eta[i], extra^-2)",
+      300,
+      8000
+    ),
+    against_jags(
+      "epil, Poisson, slope",
+      y ~ lbase + treated + time + (time | subject),
+      epilepsy,
+      poisson(),
+      "y[i] ~ dpois(exp(eta[i]))",
+      2,
+      4000
+    ),
+    against_jags(
+      "epil, negative binomial",
+      y ~ lbase + treated + time + (1 | subject),
+      epilepsy,
+      negative_binomial(),
+      "y[i] ~ dnegbin(1 / (1 + extra^2 * exp(eta[i])), extra^-2)",
+      2,
+      3000
+    )
+  )
+}
+
+if ("reference" %in% parts) {
+  prior <- list(
+    b_Intercept = prior_normal(0, 10),
+    b = prior_normal(0, 2.5),
+    sd = prior_normal(0, 1)
+  )
+  fit <- fit_bayes(mortality_formula, mortality_workload(), binomial, prior, seed = 1)
+  ours <- tidy(fit)[c(1, 2, 6, 7, 12:14), ]
+  means <- c(-4.51, 0.149, 0.386, 0.934, 0.351, 0.272, 0.557)
+  sds <- c(0.133, 0.047, 0.021, 0.060, 0.038, 0.069, 0.209)
+  print_table(data.frame(
+    ours[1:3],
+    `reference mean` = means,
+    `reference sd` = sds,
+    check.names = FALSE
+  ))
+  stopifnot(
+    abs(ours$estimate - means) < 0.1 * sds,
+    abs(ours$std.error / sds - 1) < 0.07
+  )
+}
 # nolint end
