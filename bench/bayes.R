@@ -108,7 +108,7 @@ if ("own" %in% parts) {
   options(carenet.threads = 2)
   print_table(do.call(
     rbind,
-    Map(by_default, c("adoption", "surgery", rep("mortality", 3)), c(1, 1, 0.1, 10, 1))
+    Map(by_default, c("adoption", "surgery", rep("mortality", 3)), c(1, 1, 0.1, 4, 1))
   ))
   steps <- list(
     `provider_effects()` = provider_effects,
