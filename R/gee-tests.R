@@ -97,7 +97,7 @@ nesting_contrasts <- function(outer, inner) {
 # estimate or a singular covariance.
 wald_test <- function(fit, contrasts) {
   df <- fit$wald_df %||% Inf
-  denominator <- min(df - nrow(contrasts) + 1, 1 / mean(1 / contrast_df(fit, contrasts)))
+  denominator <- min(df - nrow(contrasts) + 1, joint_df(fit, contrasts))
   used <- colSums(abs(contrasts) > 0) > 0
   contrasts <- contrasts[, used, drop = FALSE]
   covariance <- contrasts %*% fit$covariance[used, used, drop = FALSE] %*% t(contrasts)
@@ -110,6 +110,17 @@ wald_test <- function(fit, contrasts) {
   share <- if (is.finite(df)) (df - count + 1) / df else 1
   p_value <- stats::pf(statistic * share / count, count, denominator, lower.tail = FALSE)
   c(df = count, statistic = statistic, p_value = p_value, denominator = denominator)
+}
+
+# The rows are made orthonormal in standard errors, so that any basis of one hypothesis gives the
+# same degrees of freedom.
+joint_df <- function(fit, contrasts) {
+  if (nrow(contrasts) == 0) {
+    return(Inf)
+  }
+  errors <- sqrt(pmax(diag(fit$beta_covariance)[fit$columns], 1e-200))
+  basis <- qr.Q(qr(t(contrasts) * errors, LAPACK = TRUE)) / errors
+  1 / mean(1 / contrast_df(fit, t(basis)))
 }
 
 wald_tests <- function(tests, heading) {
