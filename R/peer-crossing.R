@@ -10,7 +10,8 @@ coefficient_uncertainty <- function(fit) {
 # value of the modifier, which the model's rows have at `observed`.
 trace_curve <- function(contrast, observed, at, estimates, level) {
   span <- range(observed)
-  at <- at %||% seq(span[1], span[2], length.out = 101)
+  percentiles <- stats::quantile(observed, 0:100 / 100, names = FALSE)
+  at <- at %||% sort(unique(c(seq(span[1], span[2], length.out = 101), percentiles)))
   grid <- seq(span[1], span[2] + (span[1] == span[2]), length.out = 1001)
   weights <- contrast(grid)
   slope <- (weights[1001, ] - weights[1, ]) / (grid[1001] - grid[1])
@@ -24,8 +25,7 @@ trace_curve <- function(contrast, observed, at, estimates, level) {
   crossings$percentile <- 100 * stats::ecdf(observed)(crossings$crossing)
   list(
     points = cbind(value = at, contrast_effects(contrast(at), estimates, level)),
-    crossings = crossings,
-    percentiles = list(value = stats::quantile(observed, 0:100 / 100, names = FALSE))
+    crossings = crossings, percentiles = list(percentile = 0:100, value = percentiles)
   )
 }
 

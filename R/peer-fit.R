@@ -157,7 +157,7 @@ summary.care_peer <- function(object, ...) {
 }
 
 describe_term <- function(term) {
-  fixed <- unlist(Filter(is.numeric, list(center = term$center, scale = term$scale)))
+  fixed <- unlist(term[names(Filter(isTRUE, term$spec))])
   paste(c(term$label, sprintf("%s %.4g", names(fixed), fixed)), collapse = "; ")
 }
 

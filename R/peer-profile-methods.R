@@ -44,13 +44,16 @@ print.care_peer_profile <- function(x, digits = 3, ...) {
 #' colour.
 #'
 #' @param x A result of [peer_profile()].
+#' @param trim Whether to draw only from the modifier's 1st percentile to its 99th, so that a few
+#'   hubs do not take up the axis. The default is `TRUE`, unless the profile was given `at`.
 #' @param ... Not used.
 #' @return A ggplot object.
 #' @family peer effects
 #' @inherit peer_profile examples
 #' @export
-plot.care_peer_profile <- function(x, ...) {
+plot.care_peer_profile <- function(x, trim = attr(x, "trim"), ...) {
   if (!is_whole_profile(x)) abort_argument("x", "a profile with all its columns", x)
+  check_flag(trim)
   several <- lengths(lapply(as.list(x)[c("fit", "modifier")], unique)) > 1
   label <- function(table) {
     table <- as.data.frame(table)
@@ -60,6 +63,8 @@ plot.care_peer_profile <- function(x, ...) {
     table
   }
   curves <- label(x)
+  percentiles <- profile_part(x, "percentiles")
+  if (trim) curves <- within_curves(curves, percentiles[percentiles$percentile %in% 1:99, ])
   in_order <- function(table) {
     for (name in c("series", "panel")) {
       table[[name]] <- factor(table[[name]], unique(curves[[name]]))
@@ -78,7 +83,7 @@ plot.care_peer_profile <- function(x, ...) {
       alpha = 0.15, colour = NA
     ) +
     ggplot2::geom_line(ggplot2::aes(y = .data$effect), linewidth = 0.8) +
-    ggplot2::geom_rug(data = shown(profile_part(x, "percentiles")), alpha = 0.4, sides = "b") +
+    ggplot2::geom_rug(data = shown(percentiles), alpha = 0.4, sides = "b") +
     ggplot2::geom_point(ggplot2::aes(y = 0), crossings, size = 2.5) +
     ggplot2::geom_text(
       ggplot2::aes(-Inf, Inf, label = .data$note, vjust = 1.5 * .data$line), crossings,
@@ -89,7 +94,8 @@ plot.care_peer_profile <- function(x, ...) {
     series_colours(curves$series, c("colour", "fill")) +
     ggplot2::labs(
       x = if (several[2]) "Modifier" else curves$modifier[1], colour = NULL, fill = NULL,
-      y = sprintf("Peer effect on the linear predictor (%s%% band)", format(100 * attr(x, "level")))
+      caption = if (trim) "From the modifier's 1st percentile to its 99th",
+      y = sprintf("Peer effect, link scale (%s%% band)", format(100 * attr(x, "level")))
     ) +
     plot_theme() +
     ggplot2::theme(legend.position = "bottom", panel.spacing = ggplot2::unit(1, "lines"))
@@ -106,7 +112,7 @@ crossing_notes <- function(crossings) {
   interval <- sprintf("%s to %s", number(crossings$conf_low), number(crossings$conf_high))
   interval[crossings$conf_low == -Inf & crossings$conf_high == Inf] <- "unbounded"
   crossings$note <- sprintf(
-    "0 at %s (%s), percentile %.0f", number(crossings$crossing), interval, crossings$percentile
+    "Zero at %s (%s), percentile %.0f", number(crossings$crossing), interval, crossings$percentile
   )
   crossings$line <- stats::ave(seq_len(nrow(crossings)), crossings$panel, FUN = seq_along)
   crossings

@@ -17,7 +17,7 @@
 #' @param ... Fits of [fit_peer()], or one list of them. Their names label the curves.
 #' @param terms The peer terms, as a one-sided formula or as text. The default is all.
 #' @param modifier The variable to go along, given in the same way.
-#' @param at Its values. The default is 101, evenly spaced over the model's rows.
+#' @param at Its values. The default is an even grid over the model's rows, and their percentiles.
 #' @param level The confidence level.
 #' @return A data frame of class `care_peer_profile` with `fit`, `term`, `modifier`, `group`, the
 #'   modifier's `value`, `effect`, `std_error`, `conf_low` and `conf_high`. Its `summary()` has
@@ -54,7 +54,7 @@ peer_profile <- function(..., terms = NULL, modifier = NULL, at = NULL, level = 
   structure(
     gather("points"),
     crossings = gather("crossings"), percentiles = gather("percentiles"), level = level,
-    format_version = 1L, class = c("care_peer_profile", "data.frame")
+    trim = is.null(at), format_version = 1L, class = c("care_peer_profile", "data.frame")
   )
 }
 

@@ -7,6 +7,7 @@
 #' Adoption, continuation, referrals and implants each follow
 #' `outcome ~ log1p(previous(icds)) + peer(capable) * position("strength")`, with an intercept for
 #' the region and one for the hospital. The two counts have `log(patients)` as their offset.
+#' The first period does not depend on those intercepts, so fits need not condition on it.
 #'
 #' @param network A `care_network` of hospitals. Regions and coordinates are those of its nodes'
 #'   attributes `region`, `lat` and `lon`. Without them, neighbours in the order of ids form regions
@@ -45,13 +46,13 @@ simulate_diffusion <- function(network, years = 2007:2011, seed = NULL) {
     scale * (stats::rnorm(count, sd = 0.8) + stats::rnorm(max(region), sd = 0.5)[region])
   }, numeric(count))
   size <- stats::rlnorm(count, 6, 0.5)
-  capable <- stats::rbinom(count, 1, stats::plogis(-1 + 1.5 * effects[, 1]))
+  capable <- stats::rbinom(count, 1, 0.3)
   icds <- peers <- strength <- numeric(count)
   panel <- vector("list", length(years))
   for (step in seq_along(years)) {
     open <- coded$codes[node_rows(network)[[served[step]]]]
     x <- cbind(1, log1p(icds), peers, strength, peers * strength)
-    eta <- (x %*% diffusion_coefficients + effects)[open, ]
+    eta <- (x %*% diffusion_coefficients + (step > 1) * effects)[open, ]
     pick <- function(first) eta[cbind(seq_along(open), first + capable[open])]
     if (step > 1) capable[open] <- stats::rbinom(length(open), 1, stats::plogis(pick(1)))
     patients <- ceiling(size[open] * stats::rlnorm(length(open), 0, 0.1))

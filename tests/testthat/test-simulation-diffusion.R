@@ -6,7 +6,7 @@ test_that("fits recover the coefficients of the diffusion", {
       (1 | region) + (1 | hospital)
     fit <- fit_diffusion(update(formula, terms), study, ...)
     z <- (fixef(fit)[rownames(truth)] - truth[, outcome]) / sqrt(diag(vcov(fit))[rownames(truth)])
-    expect_lt(max(abs(z[-(1:2)])), 3)
+    expect_lt(max(abs(z)), 3)
   }
   check("adoption", capable ~ 1, family = binomial, subset = previous(capable) == 0)
   check("referrals", icds ~ offset(log(patients)), family = poisson, subset = capable == 0)
