@@ -94,7 +94,8 @@ register_network <- function(expr, registry, env, call) {
 register_term <- function(term, registry, label, nested = FALSE) {
   name <- Find(function(name) identical(registry$terms[[name]]$spec, term), names(registry$terms))
   if (is.null(name)) {
-    name <- utils::tail(make.unique(c(unique(registry$taken), term_name(term)), sep = "_"), 1)
+    name <- term_name(term)
+    if (name %in% registry$taken) name <- rev(make.unique(c(unique(registry$taken), name), "_"))[1]
     registry$taken <- c(registry$taken, name)
     inner <- registry$terms[intersect(term_inputs(term), names(registry$terms))]
     registry$terms[[name]] <- c(term, list(

@@ -49,8 +49,8 @@ peer_model <- function(formula, data, network, keys, expressions, shared, condit
   }
   translated <- translate_terms(translated, registry, env, call)
   translated <- add_terms(translated, isolate_indicators(registry, all.vars(translated)))
-  state_label <- deparse1(rlang::quo_squash(expressions$states))
-  expressions <- lapply(Filter(Negate(rlang::quo_is_null), expressions), function(quosure) {
+  written <- Filter(Negate(rlang::quo_is_null), expressions)
+  expressions <- lapply(written, function(quosure) {
     scope <- rlang::quo_get_env(quosure)
     rlang::new_quosure(translate_terms(rlang::quo_squash(quosure), registry, scope, call), scope)
   })
@@ -61,7 +61,7 @@ peer_model <- function(formula, data, network, keys, expressions, shared, condit
   }
   state <- if (!is.null(expressions$states)) {
     term <- list(kind = "state", x = expressions$states)
-    register_term(term, registry, state_label)
+    register_term(term, registry, deparse1(rlang::quo_squash(written$states)))
   }
   if (!is.null(state)) translated <- split_by_state(translated, state, shared, call)
   list(

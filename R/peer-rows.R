@@ -43,7 +43,8 @@ too_early <- function(index, terms) {
 find_gaps <- function(model, columns, env) {
   gaps <- list(history = list(), missing = list())
   incomplete <- names(columns)[vapply(columns, anyNA, NA)]
-  for (variable in c(formula_variables(model$formula), quote(.weights))) {
+  variables <- if (length(incomplete) > 0) c(formula_variables(model$formula), quote(.weights))
+  for (variable in variables) {
     inputs <- intersect(all.vars(variable), incomplete)
     if (length(inputs) == 0) next
     # A call may fill its gaps, as ifelse() can, or refuse them, as poly() does.

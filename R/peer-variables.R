@@ -3,10 +3,8 @@
 add_term_columns <- function(columns, terms, panel, periods = seq_along(panel$index$places),
                              call = caller_env()) {
   index <- panel$index
-  batch <- vapply(terms, function(term) {
-    sprintf("%03.0f %s %s", term$depth, term$nested, term_pass(term))
-  }, "")
-  for (key in sort(unique(batch), method = "radix")) {
+  batch <- vapply(terms, function(term) paste(term$depth, term$nested, term_pass(term)), "")
+  for (key in unique(batch[order(vapply(terms, `[[`, 0, "depth"))])) {
     names <- names(terms)[batch == key]
     first <- terms[[names[1]]]
     wanted <- if (first$nested) seq_along(index$places) else periods

@@ -46,7 +46,7 @@ simulate_peer_effects <- function(modification = 0, family = c("gaussian", "bino
   check_flag(correlated_first)
   if (!is.null(seed)) local_seed(resolve_seed(seed))
 
-  network <- random_network(nodes, density)
+  network <- bernoulli_network(nodes, density)
   ties <- matrix_slots(network$matrices[[1]])
   modifier <- stats::rnorm(nodes)
   effect <- stats::rnorm(nodes, sd = sqrt(node_variance))
@@ -70,7 +70,7 @@ simulate_peer_effects <- function(modification = 0, family = c("gaussian", "bino
 }
 
 # Numbers the pairs down the columns of the upper triangle, and draws some of the numbers.
-random_network <- function(nodes, density) {
+bernoulli_network <- function(nodes, density) {
   pairs <- choose(nodes, 2)
   chosen <- sort.int(sample.int(pairs, stats::rbinom(1, pairs, density)), method = "quick")
   before <- choose(0:nodes, 2)

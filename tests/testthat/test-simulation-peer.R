@@ -10,8 +10,8 @@ test_that("the generator follows its model", {
 
 test_that("the random network is valid and has its density", {
   withr::local_seed(1)
-  ties <- adjacency(random_network(300, 0.2))
+  ties <- adjacency(bernoulli_network(300, 0.2))
   expect_true(methods::validObject(ties))
   expect_equal(sum(ties) / (300 * 299), 0.2, tolerance = 0.03)
-  expect_equal(unname(dense(random_network(5, 1))), 1 - diag(5))
+  expect_equal(unname(dense(bernoulli_network(5, 1))), 1 - diag(5))
 })

@@ -2,7 +2,7 @@
 
 use carenet_core::error::Result;
 use carenet_core::peer::influence::Influence;
-use carenet_core::peer::means::{Variable, Wave, peer_means};
+use carenet_core::peer::means::{PeerColumns, Variable, Wave, peer_means};
 use carenet_core::peer::steady::Dynamics;
 use carenet_core::peer::ties::Reading;
 use carenet_core::peer::{autocorrelation, common, nearby};
@@ -11,6 +11,7 @@ use extendr_api::prelude::*;
 use crate::args::Args;
 use crate::bridge::{guard, run};
 use crate::network::sparse;
+use crate::vectors::{Output, doubles};
 
 fn influence<'a>(args: &Args, both: &'a [Args]) -> Result<Influence<'a>> {
     let isolate_rule = args.flag("isolate_rule")?;
@@ -53,12 +54,6 @@ fn variable(args: &Args) -> Result<Variable<'_>> {
     })
 }
 
-/// A double vector with R's `NA` for NaN.
-fn with_missing(values: &[f64]) -> Robj {
-    let mark = |&value: &f64| if value.is_nan() { f64::na() } else { value };
-    values.iter().map(mark).collect_robj()
-}
-
 #[extendr]
 fn rs_peer_means(args: Robj) -> Robj {
     guard(args, |args| {
@@ -66,11 +61,22 @@ fn rs_peer_means(args: Robj) -> Robj {
         let waves: Vec<_> = waves.iter().map(wave).collect::<Result<_>>()?;
         let variables: Vec<_> = variables.iter().map(variable).collect::<Result<_>>()?;
         let (by_strength, rows) = (args.flag("by_strength")?, args.count("rows")?);
-        let columns = run(args, |monitor| {
-            peer_means(&waves, &variables, by_strength, rows, monitor)
+        let unknown = || {
+            let mut column = doubles(rows);
+            column.elements().fill(f64::na());
+            column
+        };
+        let mut means: Vec<_> = variables.iter().map(|_| unknown()).collect();
+        let mut strength = unknown();
+        let columns = PeerColumns {
+            means: means.iter_mut().map(Output::elements).collect(),
+            strength: strength.elements(),
+        };
+        run(args, |monitor| {
+            peer_means(&waves, &variables, by_strength, columns, monitor)
         })?;
-        let means = List::from_values(columns.means.iter().map(|column| with_missing(column)));
-        Ok(list!(means = means, strength = with_missing(&columns.strength)).into())
+        let means = List::from_values(means.into_iter().map(|column| column.vector));
+        Ok(list!(means = means, strength = strength.vector).into())
     })
 }
 

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::ties::Ties;
 use crate::error::Result;
 use crate::monitor::Monitor;
+use crate::simd::vectorised;
 
 const NODES_PER_TASK: usize = 256;
 
@@ -25,18 +26,15 @@ pub fn common_peers(ties: &Ties, monitor: &Monitor) -> Result<Vec<f64>> {
         let last = nodes.min(first + NODES_PER_TASK);
         for node in first..last {
             flip_peers(ties, node, &mut own);
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || {
-                    for &peer in ties.column(node).0 {
-                        let peer = peer as usize;
-                        counts.push(f64::from(match &all_bits {
-                            Some(bits) => bits_in_both(&own, &bits[peer * words..][..words]),
-                            None => bits_set_at(&own, ties.column(peer).0),
-                        }));
-                    }
-                },
-            );
+            vectorised! {
+                for &peer in ties.column(node).0 {
+                    let peer = peer as usize;
+                    counts.push(f64::from(match &all_bits {
+                        Some(bits) => bits_in_both(&own, &bits[peer * words..][..words]),
+                        None => bits_set_at(&own, ties.column(peer).0),
+                    }));
+                }
+            }
             flip_peers(ties, node, &mut own);
         }
         monitor.advance(last - first).map(|()| counts)

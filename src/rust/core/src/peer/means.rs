@@ -1,13 +1,14 @@
 //! Peer means of several variables over a panel, with one pass over each period's ties.
 
-use rayon::prelude::*;
+use std::sync::Mutex;
 
-use super::ties::{Lanes, Reading, Ties};
+use super::sums::{Channel, Mark, Sums};
+use super::ties::{Reading, Ties};
 use crate::error::Result;
 use crate::monitor::Monitor;
+use crate::tasks::map_with_scratch;
 
-/// The number of sums that one pass over the ties carries.
-const WIDEST: usize = 8;
+const NO_ROW: u32 = u32::MAX;
 
 /// A variable on the panel's rows. NaN is missing.
 pub struct Variable<'a> {
@@ -27,10 +28,11 @@ pub struct Wave<'a> {
     pub node_of_target: &'a [i32],
 }
 
-/// Results by row. They are NaN for a node with neither a source row nor a place in the network.
-pub struct PeerColumns {
-    pub means: Vec<Vec<f64>>,
-    pub strength: Vec<f64>,
+/// Results by row. What is not known is left as it was, which is all of a node with neither a source
+/// row nor a place in the network.
+pub struct PeerColumns<'a> {
+    pub means: Vec<&'a mut [f64]>,
+    pub strength: &'a mut [f64],
 }
 
 /// With `by_strength`, each tie is also weighted by the peer's own strength.
@@ -38,65 +40,69 @@ pub fn peer_means(
     waves: &[Wave],
     variables: &[Variable],
     by_strength: bool,
-    rows: usize,
+    columns: PeerColumns,
     monitor: &Monitor,
-) -> Result<PeerColumns> {
+) -> Result<()> {
     monitor.begin("Peer means", waves.len());
-    let parts = waves.par_iter().map(|wave| {
-        let part = wave.means(variables, by_strength);
-        monitor.advance(1).map(|()| part)
-    });
-    let parts: Vec<_> = parts.collect::<Result<_>>()?;
-    let join = |pick: &dyn Fn(&PeerColumns) -> &[f64]| {
-        let mut column = vec![f64::NAN; rows];
-        for (wave, part) in waves.iter().zip(&parts) {
-            for (&row, &value) in wave.targets.iter().zip(pick(part)) {
-                column[row as usize - 1] = value;
-            }
-        }
-        column
+    let columns = Mutex::new(columns);
+    let task = |sums: &mut Sums, wave: usize| {
+        waves[wave].write_means(variables, by_strength, sums, &columns);
+        monitor.advance(1)
     };
-    Ok(PeerColumns {
-        means: (0..variables.len())
-            .map(|k| join(&|part| &part.means[k]))
-            .collect(),
-        strength: join(&|part| &part.strength),
-    })
+    map_with_scratch(waves.len(), Sums::default, task).map(drop)
 }
 
 impl Wave<'_> {
-    /// Results in the order of `targets`.
-    fn means(&self, variables: &[Variable], by_strength: bool) -> PeerColumns {
-        let listed = self.node_of_source.iter().chain(self.node_of_target);
-        let nodes = listed.fold(self.ties.nodes(), |most, &node| most.max(node as usize));
-        let mut row_of_node = vec![None; nodes];
+    fn write_means(
+        &self,
+        variables: &[Variable],
+        by_strength: bool,
+        sums: &mut Sums,
+        columns: &Mutex<PeerColumns>,
+    ) {
+        let last = |nodes: &[i32]| nodes.iter().fold(0, |last, &node| node.max(last)) as usize;
+        let nodes = self
+            .ties
+            .nodes()
+            .max(last(self.node_of_source))
+            .max(last(self.node_of_target));
+        let mut rows = vec![NO_ROW; nodes];
         for (&row, &node) in self.sources.iter().zip(self.node_of_source) {
-            row_of_node[node as usize - 1] = Some(row as u32 - 1);
+            rows[node as usize - 1] = row as u32 - 1;
         }
-        let mut channels = vec![vec![1.0; nodes]];
-        let emphasis = by_strength.then(|| Sums::new(&self.ties, Reading::Both, &channels));
+        let everyone = || Channel {
+            marks: vec![Mark::One; nodes],
+            values: None,
+            emphasis: None,
+        };
+        let emphasis: Option<Vec<_>> = by_strength.then(|| {
+            sums.compute(&self.ties, Reading::Both, &[everyone()], &rows);
+            (0..nodes).map(|node| sums.get(0, node)).collect()
+        });
+        let mut channels = vec![everyone()];
         let peers: Vec<_> = variables
             .iter()
-            .map(|variable| Peers::new(variable, &row_of_node, emphasis.as_ref(), &mut channels))
+            .map(|variable| Peers::new(variable, &rows, emphasis.as_deref(), &mut channels))
             .collect();
-        let sums = Sums::new(&self.ties, self.reading, &channels);
-        let strength = sums.channel(0);
-        let column = |value: &dyn Fn(usize) -> f64| {
-            let exists = |&node: &usize| node < self.ties.nodes() || row_of_node[node].is_some();
-            let nodes = self.node_of_target.iter().map(|&node| node as usize - 1);
-            nodes
-                .map(|node| Some(node).filter(exists).map_or(f64::NAN, value))
-                .collect()
-        };
-        let means = |peers: &Peers| {
-            column(&|node| match strength(node) {
-                0.0 => peers.mean_of_others(node),
-                _ => peers.mean(node, &sums),
-            })
-        };
-        PeerColumns {
-            means: peers.iter().map(means).collect(),
-            strength: column(&strength),
+        sums.compute(&self.ties, self.reading, &channels, &rows);
+
+        let mut columns = columns.lock().unwrap();
+        for (&row, &node) in self.targets.iter().zip(self.node_of_target) {
+            let (row, node) = (row as usize - 1, node as usize - 1);
+            if node >= self.ties.nodes() && rows[node] == NO_ROW {
+                continue;
+            }
+            let strength = sums.get(0, node);
+            columns.strength[row] = strength;
+            for k in 0..peers.len() {
+                let mean = match strength {
+                    0.0 => peers[k].mean_of_others(node, rows[node]),
+                    _ => peers[k].mean(node, sums),
+                };
+                if let Some(mean) = mean {
+                    columns.means[k][row] = mean;
+                }
+            }
         }
     }
 }
@@ -104,10 +110,10 @@ impl Wave<'_> {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Counted,
-    /// Known not to be among the chosen peers.
-    Outside,
     /// Among the chosen peers, with a missing value.
     Missing,
+    /// Known not to be among the chosen peers.
+    Outside,
     Unknown,
 }
 
@@ -115,7 +121,6 @@ enum Role {
 /// outside the chosen group and none in it, and is missing otherwise.
 struct Peers<'a> {
     values: &'a [f64],
-    row_of_node: &'a [Option<u32>],
     roles: Vec<Role>,
     /// The number of nodes in each role.
     counts: [usize; 4],
@@ -127,48 +132,45 @@ struct Peers<'a> {
 }
 
 impl<'a> Peers<'a> {
-    /// Adds to `channels` the node values whose sums over peers give the mean.
+    /// Adds to `channels` those whose sums over peers give the mean.
     fn new(
         variable: &Variable<'a>,
-        row_of_node: &'a [Option<u32>],
-        emphasis: Option<&Sums>,
-        channels: &mut Vec<Vec<f64>>,
+        rows: &[u32],
+        emphasis: Option<&'a [f64]>,
+        channels: &mut Vec<Channel<'a>>,
     ) -> Self {
-        let (values, nodes) = (variable.values, row_of_node.len());
-        let (mut weighted, mut counted) = (vec![0.0; nodes], vec![0.0; nodes]);
-        let (mut roles, mut counts, mut total) = (vec![Role::Unknown; nodes], [0; 4], 0.0);
-        for (node, row) in row_of_node.iter().enumerate() {
-            let Some(row) = row.map(|row| row as usize) else {
-                continue;
-            };
-            roles[node] = match variable.among.map_or(1, |among| among[row]) {
-                0 => Role::Outside,
-                1 if values[row].is_nan() => Role::Missing,
-                1 => Role::Counted,
-                _ => Role::Unknown,
-            };
-            counts[roles[node] as usize] += 1;
-            if roles[node] == Role::Counted {
-                let factor = emphasis.map_or(1.0, |strength| strength.channel(0)(node));
-                (weighted[node], counted[node]) = (factor * values[row], factor);
-                total += values[row];
-            }
+        use {Mark::*, Role::*};
+        let values = variable.values;
+        let (mut roles, mut counts, mut total) = (vec![Unknown; rows.len()], [0; 4], 0.0);
+        for node in (0..rows.len()).filter(|&node| rows[node] != NO_ROW) {
+            let row = rows[node] as usize;
+            let among = variable.among.map_or(1, |among| among[row]);
+            // Tables, because a branch on a node's state cannot be predicted.
+            let inside = [Counted, Missing][usize::from(values[row].is_nan())];
+            let role = [Outside, inside, Unknown][(among as u32).min(2) as usize];
+            total += [values[row], 0.0, 0.0, 0.0][role as usize];
+            counts[role as usize] += 1;
+            roles[node] = role;
         }
-        let mut place = |channel: Vec<f64>| {
+        let mut place = |by_role: [Mark; 4], values, emphasis| {
+            let marks = roles.iter().map(|&role| by_role[role as usize]).collect();
+            let channel = Channel {
+                marks,
+                values,
+                emphasis,
+            };
             let known = channels.iter().position(|other| *other == channel);
             known.unwrap_or_else(|| {
                 channels.push(channel);
                 channels.len() - 1
             })
         };
-        let (numerator, denominator) = (place(weighted), place(counted));
-        let outside = (counts[Role::Outside as usize] > 0).then(|| {
-            let signs = [0.0, 1.0, f64::NEG_INFINITY, 0.0];
-            place(roles.iter().map(|&role| signs[role as usize]).collect())
-        });
+        let numerator = place([One, Zero, Zero, Zero], Some(values), emphasis);
+        let denominator = place([One, Zero, Zero, Zero], None, emphasis);
+        let outside =
+            (counts[Outside as usize] > 0).then(|| place([Zero, Veto, One, Zero], None, None));
         Self {
             values,
-            row_of_node,
             roles,
             counts,
             total,
@@ -178,69 +180,27 @@ impl<'a> Peers<'a> {
         }
     }
 
-    fn mean(&self, node: usize, sums: &Sums) -> f64 {
-        let sum = |channel| sums.channel(channel)(node);
-        if sum(self.denominator) > 0.0 {
-            sum(self.numerator) / sum(self.denominator)
-        } else if self.outside.is_some_and(|outside| sum(outside) > 0.0) {
-            0.0
-        } else {
-            f64::NAN
+    #[inline(always)]
+    fn mean(&self, node: usize, sums: &Sums) -> Option<f64> {
+        let weight = sums.get(self.denominator, node);
+        if weight > 0.0 {
+            return Some(sums.get(self.numerator, node) / weight);
         }
+        (sums.get(self.outside?, node) > 0.0).then_some(0.0)
     }
 
     /// An isolate weighs every other node equally, which needs only the total.
-    fn mean_of_others(&self, node: usize) -> f64 {
+    fn mean_of_others(&self, node: usize, row: u32) -> Option<f64> {
         let others = |role| self.counts[role as usize] - usize::from(self.roles[node] == role);
-        if others(Role::Counted) > 0 {
-            let own = self.row_of_node[node].filter(|_| self.roles[node] == Role::Counted);
-            let own = own.map_or(0.0, |row| self.values[row as usize]);
-            (self.total - own) / others(Role::Counted) as f64
-        } else if others(Role::Outside) > 0 && others(Role::Missing) == 0 {
-            0.0
-        } else {
-            f64::NAN
+        if others(Role::Counted) == 0 {
+            return (others(Role::Outside) > 0 && others(Role::Missing) == 0).then_some(0.0);
         }
+        let own = match self.roles[node] {
+            Role::Counted => self.values[row as usize],
+            _ => 0.0,
+        };
+        Some((self.total - own) / others(Role::Counted) as f64)
     }
-}
-
-/// For each pass over the ties: its width, where the sums start, and the sums, node by node.
-struct Sums(Vec<(usize, usize, Vec<f64>)>);
-
-impl Sums {
-    fn new(ties: &Ties, reading: Reading, channels: &[Vec<f64>]) -> Self {
-        let passes = channels.chunks(WIDEST).map(|group| match group.len() {
-            ..=2 => pass::<2>(ties, reading, group),
-            3..=4 => pass::<4>(ties, reading, group),
-            _ => pass::<WIDEST>(ties, reading, group),
-        });
-        Self(passes.collect())
-    }
-
-    fn channel(&self, channel: usize) -> impl Fn(usize) -> f64 {
-        let (width, start, sums) = &self.0[channel / WIDEST];
-        move |node| sums[start + node * width + channel % WIDEST]
-    }
-}
-
-fn pass<const L: usize>(
-    ties: &Ties,
-    reading: Reading,
-    channels: &[Vec<f64>],
-) -> (usize, usize, Vec<f64>) {
-    let size = channels[0].len() * L;
-    // Starting on a cache line keeps each node's lanes within one.
-    let mut buffer = vec![0.0; 2 * size + WIDEST];
-    let start = buffer.as_ptr().align_offset(64).min(WIDEST);
-    let (sums, values) = buffer[start..][..2 * size].split_at_mut(size);
-    let values: &mut [Lanes<L>] = values.as_chunks_mut().0;
-    for (node, lanes) in values.iter_mut().enumerate() {
-        for (lane, channel) in lanes.iter_mut().zip(channels) {
-            *lane = channel[node];
-        }
-    }
-    ties.sum_over_peers(reading, values, sums.as_chunks_mut().0);
-    (L, start, buffer)
 }
 
 #[cfg(test)]
@@ -262,15 +222,17 @@ mod tests {
             let wave = Wave { ties: sparse.ties(), reading: Reading::Stored, node_of_source: &rows, node_of_target: &rows, sources: &rows, targets: &rows };
             let variables: Vec<_> =
                 columns.iter().map(|values| Variable { values, among: None }).collect();
-            let result = wave.means(&variables, false);
+            let (mut means, mut strengths) = (vec![vec![f64::NAN; n]; columns.len()], vec![0.0; n]);
+            let result = PeerColumns { means: means.iter_mut().map(Vec::as_mut_slice).collect(), strength: &mut strengths };
+            peer_means(&[wave], &variables, false, result, &Monitor::default()).unwrap();
             for (i, row) in matrix.iter().enumerate() {
                 let strength: f64 = row.iter().sum();
-                prop_assert!((result.strength[i] - strength).abs() < 1e-12);
+                prop_assert!((strengths[i] - strength).abs() < 1e-12);
                 let weight = |j: usize| match strength {
                     0.0 => f64::from(i != j) / (n - 1) as f64,
                     _ => row[j] / strength,
                 };
-                for (values, means) in columns.iter().zip(&result.means) {
+                for (values, means) in columns.iter().zip(&means) {
                     let expected: f64 = (0..n).map(|j| weight(j) * values[j]).sum();
                     prop_assert!((means[i] - expected).abs() < 1e-12);
                 }

@@ -8,4 +8,5 @@ pub mod influence;
 pub mod means;
 pub mod nearby;
 pub mod steady;
+mod sums;
 pub mod ties;

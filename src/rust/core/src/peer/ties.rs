@@ -1,6 +1,7 @@
 //! Each node's peers, and the weighted sum over them that every peer variable rests on.
 
 use crate::network::graph::Sparse;
+use crate::simd::vectorised;
 
 /// A matrix whose column `i` holds the peers of node `i`.
 pub type Ties<'a> = Sparse<'a>;
@@ -33,23 +34,20 @@ impl<'a> Ties<'a> {
         sums: &mut [Lanes<L>],
     ) {
         sums.fill([0.0; L]);
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for node in 0..self.nodes() {
-                    let (peers, weights) = self.column(node);
-                    if reading != Reading::Stored {
-                        let own = values[node];
-                        for (&peer, &weight) in peers.iter().zip(weights) {
-                            add_scaled(&mut sums[peer as usize], weight, &own);
-                        }
-                    }
-                    if reading != Reading::Reversed {
-                        add_scaled(&mut sums[node], 1.0, &weighted_sum(peers, weights, values));
+        vectorised! {
+            for node in 0..self.nodes() {
+                let (peers, weights) = self.column(node);
+                if reading != Reading::Stored {
+                    let own = values[node];
+                    for k in 0..peers.len().min(weights.len()) {
+                        add_scaled(&mut sums[peers[k] as usize], weights[k], &own);
                     }
                 }
-            },
-        );
+                if reading != Reading::Reversed {
+                    add_scaled(&mut sums[node], 1.0, &weighted_sum(peers, weights, values));
+                }
+            }
+        }
     }
 }
 
@@ -57,14 +55,18 @@ impl<'a> Ties<'a> {
 #[inline(always)]
 fn weighted_sum<const L: usize>(peers: &[u32], weights: &[f64], values: &[Lanes<L>]) -> Lanes<L> {
     let (mut even, mut odd) = ([0.0; L], [0.0; L]);
-    let (peer_pairs, last_peer) = peers.as_chunks::<2>();
-    let (weight_pairs, last_weight) = weights.as_chunks::<2>();
-    for (peers, weights) in peer_pairs.iter().zip(weight_pairs) {
-        add_scaled(&mut even, weights[0], &values[peers[0] as usize]);
-        add_scaled(&mut odd, weights[1], &values[peers[1] as usize]);
+    let count = peers.len().min(weights.len());
+    for pair in 0..count / 2 {
+        let k = 2 * pair;
+        add_scaled(&mut even, weights[k], &values[peers[k] as usize]);
+        add_scaled(&mut odd, weights[k + 1], &values[peers[k + 1] as usize]);
     }
-    for (&peer, &weight) in last_peer.iter().zip(last_weight) {
-        add_scaled(&mut even, weight, &values[peer as usize]);
+    if count % 2 == 1 {
+        add_scaled(
+            &mut even,
+            weights[count - 1],
+            &values[peers[count - 1] as usize],
+        );
     }
     add_scaled(&mut even, 1.0, &odd);
     even
