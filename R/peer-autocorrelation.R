@@ -7,6 +7,9 @@
 #' A row with a missing value leaves the model, and its node leaves the network before rows are
 #' scaled. So does a node with no row.
 #'
+#' @section Limits:
+#' The matrix to factor may have 100 million entries, and its Cholesky factor 500 million (4 GB).
+#'
 #' @param formula A formula as for [lm()]. It may hold `peer()` and `position()`, which here read
 #'   the same period.
 #' @param data A data frame with one row for each node.

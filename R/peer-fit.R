@@ -34,6 +34,15 @@
 #' Such nodes and all dropped rows are counted and reported. A repeated node and period, or ids
 #' that are spelled two ways, are an error.
 #'
+#' @section Standard errors:
+#' Those of a Gaussian mixed model usually take its variances as known. With a lagged outcome that
+#' makes them too small, so they then come from the full information, and are larger than lme4's on
+#' the same panel, most of all for the lag itself. Other families always use the full information.
+#'
+#' @section Limits:
+#' `peer()` takes a factor of up to 100 levels, and `states` has 2 to 10 values. The fit keeps its
+#' networks and the columns that it reads, so that it can step forward.
+#'
 #' @param formula A formula of [fit_mixed()], with the terms below.
 #' @param data A data frame with one row for each node and period.
 #' @param network A `care_network`. One with no periods serves every period.
@@ -113,7 +122,7 @@ fit_panel <- function(peer, call, ...) {
   fit$call <- call
   fit$peer <- peer
   class(fit) <- c("care_peer", class(fit))
-  fit
+  with_full_information(fit)
 }
 
 check_peer_fit <- function(fit, arg = rlang::caller_arg(fit), call = caller_env()) {
@@ -150,7 +159,10 @@ summary.care_peer <- function(object, ...) {
   summary$peer_notes <- c(
     if (length(terms) > 0) "Panel terms:",
     sprintf("  %s  %s", format(names(terms)), vapply(terms, describe_term, "")),
-    strwrap(describe_report(object$peer$report), exdent = 2)
+    strwrap(describe_report(object$peer$report), exdent = 2),
+    if (isTRUE(object$full_information)) {
+      "Standard errors are from the full information, because the outcome is lagged."
+    }
   )
   class(summary) <- c("summary.care_peer", class(summary))
   summary

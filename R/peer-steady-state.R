@@ -12,6 +12,10 @@
 #' modified peer effect gives each node its own \eqn{\alpha}. The fit must be Gaussian, and read its
 #' outcome only through `previous()` and one plain `peer()`.
 #'
+#' @section Limits:
+#' `variance` is refused if it would take more than \eqn{10^{13}} operations: nodes times ties times
+#' the number of periods in which a shock dies out.
+#'
 #' @param x A `care_network`, or a Gaussian fit of [fit_peer()].
 #' @param lag,peer,effect \eqn{\beta}, \eqn{\alpha} and \eqn{c}: one number, or one for each node in
 #'   the order of [network_nodes()] or named by node.

@@ -11,6 +11,9 @@
 #' the figures and listed by reason. A fit that only warns is counted and kept. An error in
 #' `generate` stops the study.
 #'
+#' @section Limits:
+#' A study may have 10 million data sets.
+#'
 #' @param generate A function that returns one data set. It is called with a row of `grid` as its
 #'   arguments.
 #' @param fit A function of that data set, or a named list of functions to compare. It returns a

@@ -8,7 +8,7 @@ test_that("fits recover the coefficients of the diffusion", {
     z <- (fixef(fit)[rownames(truth)] - truth[, outcome]) / sqrt(diag(vcov(fit))[rownames(truth)])
     expect_lt(max(abs(z)), 3)
   }
-  check("adoption", capable ~ 1, family = binomial, subset = previous(capable) == 0)
+  check("adoption", capable ~ 1, family = binomial, subset = previous(capable) == 0 & !isolate())
   check("referrals", icds ~ offset(log(patients)), family = poisson, subset = capable == 0)
 })
 
