@@ -151,7 +151,6 @@ drop_idle_indicators <- function(model, columns, rows) {
   if (length(idle) > 0) {
     side <- length(model$formula)
     model$formula[[side]] <- without_terms(model$formula[[side]], idle)
-    model$terms[idle[!vapply(model$terms[idle], `[[`, NA, "nested")]] <- NULL
   }
   model
 }

@@ -20,7 +20,7 @@ test_that("a linear forecast is the dense recursion, and its runs scatter as the
 
 test_that("adoption spreads as the exact chain of a small network says", {
   study <- simulate_peer_effects(0, "binomial", 500, 3, 0.01, -2, peer = 3, strength = 0, seed = 1)
-  fit <- fit_study(y ~ isolate() + peer(y), study, family = binomial, subset = previous(y) == 0)
+  fit <- fit_study(y ~ peer(y), study, family = binomial, subset = previous(y) == 0 & !isolate())
   chance <- function(peers) plogis(fixef(fit)[[1]] + fixef(fit)[["peer_y"]] * peers)
   # 200 separate chains a - b - c, in which only a has adopted.
   a <- seq(1, 600, 3)

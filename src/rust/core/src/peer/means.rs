@@ -94,10 +94,10 @@ impl Wave<'_> {
             }
             let strength = sums.get(0, node);
             columns.strength[row] = strength;
-            for k in 0..peers.len() {
+            for (k, peers) in peers.iter().enumerate() {
                 let mean = match strength {
-                    0.0 => peers[k].mean_of_others(node, rows[node]),
-                    _ => peers[k].mean(node, sums),
+                    0.0 => peers.mean_of_others(node, rows[node]),
+                    _ => peers.mean(node, sums),
                 };
                 if let Some(mean) = mean {
                     columns.means[k][row] = mean;

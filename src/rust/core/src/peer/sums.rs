@@ -78,12 +78,11 @@ impl Pass {
         (self.start, self.width) = (self.buffer.as_ptr().align_offset(64).min(WIDEST), L);
         let (sums, values) = self.buffer[self.start..][..2 * size].split_at_mut(size);
         let values: &mut [Lanes<L>] = values.as_chunks_mut().0;
-        for node in 0..rows.len() {
-            for lane in 0..group.len() {
-                let channel = &group[lane];
+        for (node, &row) in rows.iter().enumerate() {
+            for (lane, channel) in group.iter().enumerate() {
                 let value = channel
                     .values
-                    .and_then(|x| x.get(rows[node] as usize))
+                    .and_then(|x| x.get(row as usize))
                     .unwrap_or(&1.0);
                 let emphasis = channel.emphasis.map_or(1.0, |x| x[node]);
                 values[node][lane] =
