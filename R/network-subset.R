@@ -26,8 +26,8 @@ subset.care_network <- function(x, subset = NULL, edges = NULL, period = NULL, .
     index <- function(one) period_index(x, take(period, one), call)
     kept <- kept[in_period[kept] %in% vapply(seq_along(period), index, 0L)]
   }
-  ties <- edge_rows(x, by_source = TRUE)
   edges <- rlang::enquo(edges)
+  ties <- edge_rows(x, by_source = !rlang::quo_is_null(edges))
   if (!rlang::quo_is_null(edges)) {
     ties <- lapply(ties, `[`, rows_meeting(edges, as.data.frame(x), "edges"))
   }

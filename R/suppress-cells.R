@@ -42,10 +42,12 @@ hide_counts <- function(labels, counts, total, threshold, call = caller_env()) {
 # A missing label is a category like any other. A total has no code.
 label_codes <- function(x, call) {
   encoded <- encode_ids(x, "by", call)
-  is_total <- grepl("^((grand |sub-?)?totals?|sum|all|overall)$", tolower(encoded$labels))
+  is_total <- is_total_label(encoded$labels)
   codes <- replace(encoded$codes, is.na(encoded$codes), length(is_total) + 1L)
   if (all(is_total)) codes else replace(codes, codes %in% which(is_total), NA)
 }
+
+is_total_label <- function(x) grepl("^((grand |sub-?)?totals?|sum|all|overall)$", tolower(x))
 
 # One code for each combination, in the order of the keys.
 combine_codes <- function(keys, rows) {

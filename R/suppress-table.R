@@ -1,6 +1,6 @@
 # Which columns of a data frame are counts, and how they add up.
 
-table_roles <- function(x, selections, call = caller_env()) {
+table_roles <- function(x, selections, threshold, call = caller_env()) {
   if (anyDuplicated(names(x))) abort_carenet("{.arg x} must not repeat a column name.", call = call)
   pick <- function(arg, select = select_columns) select(x, selections[[arg]], arg, TRUE, call)
   roles <- list(
@@ -8,33 +8,45 @@ table_roles <- function(x, selections, call = caller_env()) {
     derived = pick("derived")
   )
   roles$counts <- setdiff(roles$counts, roles$total)
+  complete_roles(x, roles, threshold, call)
+}
+
+complete_roles <- function(x, roles, threshold, call) {
   free <- setdiff(names(x), unlist(roles))
   numbers <- Filter(function(name) is.numeric(x[[name]]), free)
-  whole <- Filter(function(name) rlang::is_integerish(c(unclass(x[[name]]))), numbers)
+  values <- function(name) plain_numbers(x[[name]], name, call)
+  whole <- Filter(function(name) rlang::is_integerish(values(name)), numbers)
+  # A column that gives small numbers, alone or less a count, is not left to a guess.
+  check_no_count <- function(names) {
+    counts <- c(list(0), lapply(roles$counts, values))
+    is_small <- function(gap) all(gap >= 0, na.rm = TRUE) && any(gap %in% seq_len(threshold - 1))
+    could_be <- function(name) any(vapply(counts, function(x) is_small(values(name) - x), NA))
+    abort_unclear(Filter(could_be, names), call)
+  }
   if (is.null(roles$by)) {
     roles$by <- Filter(function(name) is.atomic(x[[name]]), setdiff(free, numbers))
     for (name in utils::head(whole, length(whole) - (length(roles$counts) == 0))) {
       labels <- new_table(c(list(rep(1L, nrow(x))), as.list(x)[roles$by]))
       if (vctrs::vec_duplicate_any(labels)) roles$by <- c(roles$by, name)
     }
-    if (length(roles$counts) == 0) check_clear_counts(x, intersect(whole, roles$by), call)
+    if (length(roles$counts) == 0) check_no_count(intersect(whole, roles$by))
   }
   if (length(roles$counts) == 0) roles$counts <- setdiff(whole, roles$by)
   if (length(roles$counts) == 0) {
     abort_carenet("{.arg counts} must name a column of whole numbers.", call = call)
   }
+  check_no_count(setdiff(whole, unlist(roles)))
   roles$derived <- roles$derived %||% setdiff(numbers, unlist(roles))
   roles
 }
 
-# A column of small numbers that seems to label the rows may as well be a count.
-check_clear_counts <- function(x, labels, call) {
-  unclear <- Filter(function(name) any(x[[name]] %in% 1:1000), labels)
-  if (length(unclear) > 0) {
-    abort_carenet(
-      "{.arg counts} or {.arg by} must be given, because {.field {unclear}} could be either.",
-      call = call
-    )
+abort_unclear <- function(names, call) {
+  if (length(names) > 0) {
+    abort_carenet(c(
+      "{.field {names}} could give a small count of patients.",
+      i = "Name {cli::qty(names)}{?it/each} in {.arg counts}, {.arg total}, {.arg by} or
+           {.arg derived}."
+    ), call = call)
   }
 }
 
@@ -57,8 +69,9 @@ suppress_data_frame <- function(x, roles, threshold, call = caller_env()) {
 # The ways in which the columns may add up, each as `parts` and perhaps their `total`.
 count_readings <- function(counts, total, threshold, call) {
   rest <- function(total, parts) stats::na.omit(counts[[total]] - Reduce(`+`, counts[parts]))
-  if (is.null(total) && length(counts) > 2) {
-    total <- Find(function(name) all(rest(name, names(counts) != name) == 0), names(counts))
+  if (is.null(total) && length(counts) > 1) {
+    adds_up <- function(name) length(counts) > 2 && all(rest(name, names(counts) != name) == 0)
+    total <- Find(function(name) is_total_label(name) || adds_up(name), names(counts))
   }
   parts <- setdiff(names(counts), total)
   readings <- list(list(parts = parts, total = total))

@@ -41,7 +41,8 @@
 #'   many columns of whole numbers, from the left, as tell the rows apart.
 #' @param total A column that includes the `counts`, such as the patients among whom some died.
 #' @param derived Columns that would reveal a row's counts, such as rates. They are hidden in any
-#'   row with a hidden count. By default, all other columns of numbers.
+#'   row with a hidden count. By default, all other columns of numbers; if one of those could
+#'   itself give a small count, you are asked to say what it is.
 #' @param threshold The smallest count, other than 0, that may be shown.
 #' @return `x`, with `NA` for what is hidden, or a network without its hidden edges.
 #' @family claims
@@ -58,7 +59,7 @@ suppress_small_cells <- function(x, counts = NULL, by = NULL, total = NULL, deri
   check_number(threshold, min = 2, max = 1000, whole = TRUE)
   selections <- rlang::enquos(counts = counts, by = by, total = total, derived = derived)
   if (is.data.frame(x)) {
-    return(suppress_data_frame(x, table_roles(x, selections), threshold))
+    return(suppress_data_frame(x, table_roles(x, selections, threshold), threshold))
   }
   given <- names(Filter(Negate(rlang::quo_is_null), selections))
   if (length(given) > 0) abort_carenet("{.arg {given}} can be given only for a data frame.")

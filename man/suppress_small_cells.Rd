@@ -24,7 +24,8 @@ many columns of whole numbers, from the left, as tell the rows apart.}
 \item{total}{A column that includes the \code{counts}, such as the patients among whom some died.}
 
 \item{derived}{Columns that would reveal a row's counts, such as rates. They are hidden in any
-row with a hidden count. By default, all other columns of numbers.}
+row with a hidden count. By default, all other columns of numbers; if one of those could
+itself give a small count, you are asked to say what it is.}
 
 \item{threshold}{The smallest count, other than 0, that may be shown.}
 }
@@ -71,7 +72,8 @@ you aggregate, with \code{min_shared = 11}. Node attributes are not checked: pas
 \section{Limits}{
 
 A table may have a million rows and six columns in \code{by}, and a network two million edges in a
-period.
+period. The search is greedy, so it may hide more than it must, and far more in a table that
+crosses five or six columns.
 }
 
 \examples{

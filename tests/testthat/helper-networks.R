@@ -37,7 +37,7 @@ diagnosed_claims <- function(seed) {
 }
 
 # Whole weights make many paths tie.
-random_network <- function(seed, nodes = 30, edges = 70, weights = 1:6, directed = FALSE) {
+random_ties <- function(seed, nodes = 30, edges = 70, weights = 1:6, directed = FALSE) {
   withr::local_seed(seed)
   ends <- replicate(edges, sample.int(nodes, 2))
   as_care_network(

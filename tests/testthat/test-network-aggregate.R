@@ -1,7 +1,7 @@
 test_that("aggregation matches matrix products", {
   for (seed in 1:6) {
     directed <- seed > 3
-    net <- random_network(seed, directed = directed)
+    net <- random_ties(seed, directed = directed)
     members <- outer(net$nodes$group, c(a = "a", b = "b", c = "c"), "==")
     for (weight in c("sum", "pairs")) {
       sums <- t(members) %*% (if (weight == "sum") dense(net) else dense(net) > 0) %*% members

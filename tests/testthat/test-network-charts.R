@@ -13,7 +13,7 @@ test_that("a node's ties are summed by its neighbours' group", {
 })
 
 test_that("correlations cover the measures, and not ids or errors", {
-  measures <- node_measures(random_network(1), samples = 10, seed = 1)
+  measures <- node_measures(random_ties(1), samples = 10, seed = 1)
   plot <- plot_correlations(measures)
   expect_identical(nrow(ggplot2::layer_data(plot)), 15L)
   expect_equal(plot$data$correlation[1], stats::cor(rank(measures$degree), rank(measures$strength)))

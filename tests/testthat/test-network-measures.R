@@ -27,7 +27,7 @@ test_that("measures match igraph on sparse and dense random graphs", {
   for (seed in 1:24) {
     nodes <- c(12, 40, 150)[seed %% 3 + 1]
     weights <- list(1:6, c(6, 10, 15, 30), 1.5^(-9:20), sqrt(1:99))[[seed %% 4 + 1]]
-    net <- random_network(seed, nodes, nodes * if (seed > 12) 15 else 1, weights)
+    net <- random_ties(seed, nodes, nodes * if (seed > 12) 15 else 1, weights)
     expect_igraph(net)
     expect_igraph(net, weighted = FALSE)
   }
@@ -46,7 +46,7 @@ test_that("measures match igraph on hand-made graphs", {
 test_that("directed measures match igraph", {
   skip_if_not_installed("igraph")
   for (seed in 1:4) {
-    net <- random_network(seed, 40 * seed, 300 * seed^2, directed = TRUE)
+    net <- random_ties(seed, 40 * seed, 300 * seed^2, directed = TRUE)
     graph <- igraph::as.igraph(net)
     for (mode in c("out", "in")) {
       for (weighted in c(TRUE, FALSE)) {
@@ -102,11 +102,11 @@ test_that("`within` and periods measure each part alone", {
 })
 
 test_that("threads and the unit of weight change nothing", {
-  net <- random_network(1, 700, 9000, sqrt(1:50))
+  net <- random_ties(1, 700, 9000, sqrt(1:50))
   expected <- withr::with_options(list(carenet.threads = 1), node_measures(net))
   withr::local_options(carenet.threads = 3)
   expect_identical(node_measures(net), expected)
-  for (unit in c(1e-80, 1e80)) {
+  for (unit in c(1e-250, 1e80)) {
     found <- node_measures(as_care_network(adjacency(net) * unit))
     found[c("strength", "closeness")] <- found[c("strength", "closeness")] / unit
     expect_equal(found[-1], expected[-1])
@@ -114,7 +114,7 @@ test_that("threads and the unit of weight change nothing", {
 })
 
 test_that("sampled measures are centred, with errors that match their spread", {
-  net <- random_network(2, 300, 900)
+  net <- random_ties(2, 300, 900)
   measures <- c("closeness", "betweenness")
   exact <- node_measures(net, measures)
   draws <- lapply(1:200, function(seed) node_measures(net, measures, samples = 60, seed = seed))

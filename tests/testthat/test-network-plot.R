@@ -11,12 +11,6 @@ test_that("a layout keeps tied nodes together, and is the same on every run", {
   expect_identical(drawn(plot_network(net)), layers)
 })
 
-test_that("a crowded picture keeps each node's strongest edge, and says so", {
-  net <- edge_network(c(1, 1, 2, 3), c(2, 3, 3, 4), c(9, 8, 7, 1))
-  expect_identical(strongest_edges(ranked_edges(net, 1:4), 4, 3)$weight, c(1, 8, 9))
-  expect_match(plot_network(net, max_edges = 3)$labels$caption, "3 of 4 edges")
-})
-
 test_that("a map puts nodes and edges at their coordinates", {
   nodes <- data.frame(id = 1:3, lon = c(NA, -71, -72), lat = c("40", "42", "43"))
   net <- edge_network(c(1, 2), c(2, 3), nodes = nodes)

@@ -1,6 +1,6 @@
 test_that("nodes and edges are kept by condition", {
   for (directed in c(FALSE, TRUE)) {
-    net <- random_network(1, directed = directed)
+    net <- random_ties(1, directed = directed)
     kept <- net$nodes$group != "a"
     least <- 4
     found <- subset(net, group != "a", edges = weight >= least)

@@ -21,12 +21,14 @@ struct Lanczos {
     current: Vec<f64>,
     previous: Vec<f64>,
     coupling: f64,
+    /// One over the largest weight, so that squares neither overflow nor vanish.
+    unit: f64,
 }
 
 impl Lanczos {
     /// Moves to the next vector of the basis, and gives the new entries of the tridiagonal matrix.
     fn step(&mut self, graph: &Graph) -> (f64, f64) {
-        let (current, coupling) = (&self.current, self.coupling);
+        let (current, coupling, unit) = (&self.current, self.coupling, self.unit);
         let rows = (graph.nodes() * (1 << 15) / graph.targets.len()).max(1);
         self.previous
             .par_chunks_mut(rows)
@@ -34,7 +36,7 @@ impl Lanczos {
             .for_each(|(chunk, next)| {
                 for (next, node) in next.iter_mut().zip(chunk * rows..) {
                     let product = sparse_dot(graph.neighbours(node), graph.weights(node), current);
-                    *next = product - coupling * *next;
+                    *next = product * unit - coupling * *next;
                 }
             });
         let next = &mut self.previous;
@@ -84,10 +86,12 @@ struct Pair {
 fn improve(graph: &Graph, vector: &mut [f64], monitor: &Monitor) -> Result<Pair> {
     let (nodes, norm) = (graph.nodes(), dot(vector, vector).sqrt());
     let current = vector.iter().map(|x| x / norm).collect();
+    let unit = 1.0 / graph.values.iter().copied().fold(0.0, f64::max);
     let mut state = Lanczos {
         current,
         previous: vec![0.0; nodes],
         coupling: 0.0,
+        unit,
     };
     let (mut basis, mut resume, mut entries) = (Vec::new(), None, Vec::new());
     let mut best = Pair {
@@ -138,6 +142,7 @@ fn improve(graph: &Graph, vector: &mut [f64], monitor: &Monitor) -> Result<Pair>
             monitor.check()?;
         }
     }
+    best.value /= unit;
     Ok(best)
 }
 
