@@ -89,7 +89,7 @@ plot.care_peer_profile <- function(x, trim = attr(x, "trim"), ...) {
       ggplot2::aes(-Inf, Inf, label = .data$note, vjust = 1.5 * .data$line), crossings,
       hjust = -0.02, size = 3, show.legend = FALSE
     ) +
-    ggplot2::facet_wrap(~panel, scales = if (several[2]) "free" else "free_y") +
+    ggplot2::facet_wrap(~panel, ncol = 2, scales = if (several[2]) "free" else "free_y") +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.06, headroom))) +
     series_colours(curves$series, c("colour", "fill")) +
     ggplot2::labs(

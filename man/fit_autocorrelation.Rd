@@ -50,6 +50,11 @@ lag model. For several periods, use \code{\link[=fit_peer]{fit_peer()}}.
 A row with a missing value leaves the model, and its node leaves the network before rows are
 scaled. So does a node with no row.
 }
+\section{Limits}{
+
+The matrix to factor may have 100 million entries, and its Cholesky factor 500 million (4 GB).
+}
+
 \examples{
 study <- simulate_peer_effects(density = 0.05, seed = 1)
 last <- subset(study$data, time == 5)

@@ -67,7 +67,8 @@ approximation can overstate a variance tenfold when groups hold a few rare event
 
 With \code{nAGQ = "auto"}, nested factors (found from the data) get adaptive Gauss-Hermite quadrature
 at every level, slopes included. Points are added until more of them move the log-likelihood
-by less than 0.001 and the estimates by less than 0.005 standard errors.
+by less than 0.002 (plus 0.0015 for each 1,000 random effects) and the estimates by less than
+0.01 standard errors.
 
 Where factors cross, or nested ones have more than three random columns in all, the factor with
 the least information in each level gets quadrature given the other effects, and those get

@@ -91,6 +91,19 @@ Such nodes and all dropped rows are counted and reported. A repeated node and pe
 that are spelled two ways, are an error.
 }
 
+\section{Standard errors}{
+
+Those of a Gaussian mixed model usually take its variances as known. With a lagged outcome that
+makes them too small, so they then come from the full information, and are larger than lme4's on
+the same panel, most of all for the lag itself. Other families always use the full information.
+}
+
+\section{Limits}{
+
+\code{peer()} takes a factor of up to 100 levels, and \code{states} has 2 to 10 values. The fit keeps its
+networks and the columns that it reads, so that it can step forward.
+}
+
 \examples{
 study <- simulate_peer_effects(modification = 0.5, seed = 1)
 fit <- fit_peer(y ~ x + previous(y) + peer(y) * strength + (1 | node),

@@ -13,7 +13,7 @@ peer_profile(..., terms = NULL, modifier = NULL, at = NULL, level = 0.95)
 
 \item{modifier}{The variable to go along, given in the same way.}
 
-\item{at}{Its values. The default is 101, evenly spaced over the model's rows.}
+\item{at}{Its values. The default is an even grid over the model's rows, and their percentiles.}
 
 \item{level}{The confidence level.}
 }

@@ -4,10 +4,13 @@
 \alias{plot.care_peer_profile}
 \title{Plot a peer effect profile}
 \usage{
-\method{plot}{care_peer_profile}(x, ...)
+\method{plot}{care_peer_profile}(x, trim = attr(x, "trim"), ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=peer_profile]{peer_profile()}}.}
+
+\item{trim}{Whether to draw only from the modifier's 1st percentile to its 99th, so that a few
+hubs do not take up the axis. The default is \code{TRUE}, unless the profile was given \code{at}.}
 
 \item{...}{Not used.}
 }

@@ -33,6 +33,7 @@ plot(study)
 }
 \seealso{
 Other simulation: 
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_clinics}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},

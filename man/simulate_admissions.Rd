@@ -47,6 +47,7 @@ in hospital outcome reporting. \emph{PLoS ONE} 15.
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_clinics}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},
 \code{\link{simulate_volume}()},

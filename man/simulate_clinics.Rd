@@ -52,6 +52,7 @@ outcomes. \emph{Statistics and Public Policy}. \doi{10.1080/2330443X.2019.162631
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},
 \code{\link{simulate_volume}()},

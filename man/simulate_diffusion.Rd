@@ -30,6 +30,7 @@ ones follow them.
 Adoption, continuation, referrals and implants each follow
 \code{outcome ~ log1p(previous(icds)) + peer(capable) * position("strength")}, with an intercept for
 the region and one for the hospital. The two counts have \code{log(patients)} as their offset.
+The first period does not depend on those intercepts, so fits need not condition on it.
 }
 \examples{
 network <- simulate_peer_effects(nodes = 300, density = 0.02, seed = 1)$network
@@ -43,6 +44,7 @@ modification by network strength. \emph{Statistics in Medicine} 39(8), 1125-1144
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_clinics}()},
 \code{\link{simulate_peer_effects}()},
 \code{\link{simulate_volume}()},

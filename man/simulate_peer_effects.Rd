@@ -62,6 +62,7 @@ modification by network strength. \emph{Statistics in Medicine} 39(8), 1125-1144
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_clinics}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_volume}()},

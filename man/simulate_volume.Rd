@@ -65,6 +65,7 @@ coef(lm(outcome ~ volume + risk, operations))
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_clinics}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},

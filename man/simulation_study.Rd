@@ -54,6 +54,11 @@ A fit fails if it raises an error or gives no finite estimate. Failures are coun
 the figures and listed by reason. A fit that only warns is counted and kept. An error in
 \code{generate} stops the study.
 }
+\section{Limits}{
+
+A study may have 10 million data sets.
+}
+
 \examples{
 study <- simulation_study(
   generate = function(n) data.frame(x = 1:n / n, y = 2 * 1:n / n + rnorm(n)),
@@ -66,6 +71,7 @@ plot(study)
 \seealso{
 Other simulation: 
 \code{\link{plot.care_simulation}()},
+\code{\link{simulate_admissions}()},
 \code{\link{simulate_clinics}()},
 \code{\link{simulate_diffusion}()},
 \code{\link{simulate_peer_effects}()},

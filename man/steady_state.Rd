@@ -63,6 +63,12 @@ For a fit, \eqn{c} holds the covariates of \code{period} and the predicted rando
 modified peer effect gives each node its own \eqn{\alpha}. The fit must be Gaussian, and read its
 outcome only through \code{previous()} and one plain \code{peer()}.
 }
+\section{Limits}{
+
+\code{variance} is refused if it would take more than \eqn{10^{13}} operations: nodes times ties times
+the number of periods in which a shock dies out.
+}
+
 \examples{
 study <- simulate_peer_effects(nodes = 30, seed = 1)
 steady_state(study$network, lag = 0.2, peer = 0.25, effect = 1)
