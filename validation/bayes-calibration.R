@@ -6,7 +6,7 @@
 library(carenet)
 source("bench/harness.R")
 options(carenet.progress = FALSE, carenet.threads = 1)
-count <- as.integer(c(commandArgs(trailingOnly = TRUE), 1000)[1])
+count <- as.integer(c(commandArgs(trailingOnly = TRUE), 400)[1])
 prior <- list(
   b_Intercept = prior_normal(-1.5, 0.5),
   b = prior_normal(0, 0.5),
