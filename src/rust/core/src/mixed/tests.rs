@@ -79,12 +79,13 @@ fn somewhere(count: usize) -> Vec<f64> {
 fn assert_gradient(objective: &mut dyn Objective, x: &[f64], label: &str) {
     let gradient = objective.evaluate(x).unwrap().1;
     for (index, slope) in gradient.iter().enumerate() {
-        let [up, down] = [1e-5, -1e-5].map(|step| {
+        // A fourth-order rule allows steps long enough to drown the error in the effects' mode.
+        let [up, down, far_up, far_down] = [1e-3, -1e-3, 2e-3, -2e-3].map(|step| {
             let mut moved = x.to_vec();
             moved[index] += step;
             objective.evaluate(&moved).unwrap().0
         });
-        let difference = (up - down) / 2e-5;
+        let difference = (8.0 * (up - down) - (far_up - far_down)) / 12e-3;
         assert!(
             (slope - difference).abs() < 1e-5 * (1.0 + slope.abs()),
             "{label}, parameter {index}: {slope} against {difference}"
