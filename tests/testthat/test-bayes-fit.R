@@ -93,6 +93,12 @@ test_that("it mixes under separation, at a zero variance and on tiny clusters", 
   expect_silent(fit_bayes(h %% 2 ~ x + (1 | h), data[1:90, ], binomial, seed = 1))
 })
 
+test_that("a category with few events is sampled without the surrogate, and mixes", {
+  stays <- simulate_admissions(54, cases = c(1, 55), sd = c(0.5, 0), seed = 4)
+  fit <- fit_bayes(died ~ age + chf + (1 | hospital), stays, binomial, seed = 1)
+  expect_gt(min(fit$mixing$ess_tail), 2000)
+})
+
 test_that("row order, id type, threads and units do not change the draws", {
   data <- ward_counts()
   run <- function(data, threads = 2) {

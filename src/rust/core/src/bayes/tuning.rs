@@ -11,10 +11,15 @@ use super::transform::{Effects, Given, Transform};
 use crate::error::Result;
 use crate::linalg::cliques::CliqueSystem;
 use crate::random::Stream;
+use crate::simd::add_scaled;
 
 /// The surrogate is used if its error in the log-likelihood varies less than this over the
 /// posterior, so that most of its trajectories are accepted.
 const SURROGATE_ERROR: f64 = 0.6;
+/// It must also stay this close at this many standard deviations along each coefficient. A category
+/// with few events has a long tail that the surrogate lacks, and a chain would stick there.
+const TAIL_ERROR: f64 = 1.5;
+const TAIL_DISTANCE: f64 = 3.0;
 
 /// Below this `Expansion::stiffness` the outcomes are all but separated.
 const SEPARATED: f64 = 30.0;
@@ -69,8 +74,31 @@ impl Tuning {
                     .map(|which| posterior.log_likelihood(which, &state.globals, &state.effects));
                 exact - cheap
             };
+            let at_centre = error(&self.along(posterior, 0, 0.0));
+            let coefficients = posterior.globals.first_beta()..self.centre.globals.len();
+            let mut tails = coefficients.flat_map(|j| {
+                [-TAIL_DISTANCE, TAIL_DISTANCE].map(|distance| self.along(posterior, j, distance))
+            });
             statrs::statistics::Statistics::std_dev(states.iter().map(error)) < SURROGATE_ERROR
+                && tails.all(|state| (error(&state) - at_centre).abs() < TAIL_ERROR)
         });
+    }
+
+    /// The state at `distance` from the centre along one of the metric's axes.
+    fn along(&self, posterior: &Posterior, axis: usize, distance: f64) -> State {
+        let mut globals = self.centre.globals.clone();
+        add_scaled(&mut globals, distance, self.metric.root.col_as_slice(axis));
+        let mut effects = Effects::new(self.centre.effects.len());
+        self.transform.complete(
+            &posterior.globals.covariance(&globals),
+            posterior.globals.beta(&globals),
+            Given::Epsilon,
+            &mut effects,
+        );
+        State {
+            globals,
+            effects: effects.b,
+        }
     }
 
     /// A draw from the normal approximation, with the globals `spread` times as far out.
