@@ -15,8 +15,7 @@
 #' varying <- update(pooled, . ~ . + (1 | Subject))
 #' loo::loo_compare(loo::waic(pooled), loo::waic(varying))
 #' @exportS3Method loo::loo care_bayes
-loo.care_bayes <- function(x, ndraws = NULL, ...) {
-  # nolint: object_name_linter.
+loo.care_bayes <- function(x, ndraws = NULL, ...) { # nolint: object_name_linter.
   arguments <- likelihood_arguments(x, choose_draws(x, ndraws))
   count <- length(arguments$dispersions)
   rows <- data.frame(row = seq_along(arguments$constants))
@@ -60,8 +59,7 @@ row_log_likelihood <- function(arguments) {
 
 #' @rdname loo.care_bayes
 #' @exportS3Method loo::waic care_bayes
-waic.care_bayes <- function(x, ndraws = NULL, ...) {
-  # nolint: object_name_linter.
+waic.care_bayes <- function(x, ndraws = NULL, ...) { # nolint: object_name_linter.
   rlang::check_dots_empty()
   draws <- choose_draws(x, ndraws)
   pointwise <- pointwise_waic(x, draws)

@@ -134,8 +134,8 @@ sample_model <- function(model, prior, sampling, acceptance, call = caller_env()
     .call = call
   )
   aliased <- setdiff(seq_along(names$b), result$kept)
-  draws <- if (length(aliased) > 0) result$draws[,, -aliased, drop = FALSE] else result$draws
-  beta <- matrix(result$draws[,, seq_along(names$b)], sampling$kept * sampling$chains)
+  draws <- if (length(aliased) > 0) result$draws[, , -aliased, drop = FALSE] else result$draws
+  beta <- matrix(result$draws[, , seq_along(names$b)], sampling$kept * sampling$chains)
   estimates <- list(beta = colMeans(beta), covariance = stats::cov(beta), kept = result$kept)
   names$b <- names$b[result$kept]
   fit <- rlang::inject(new_mcmc_fit(

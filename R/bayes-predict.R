@@ -167,7 +167,7 @@ prediction_arguments <- function(
 #' fit <- fit_bayes(distance ~ age + (1 | Subject), nlme::Orthodont, seed = 1)
 #' bayesplot::pp_check(fit)
 #' @exportS3Method bayesplot::pp_check care_bayes
-pp_check.care_bayes <- function(
+pp_check.care_bayes <- function( # nolint: object_name_linter.
   object,
   type = NULL,
   ndraws = 50, # nolint: object_name_linter.

@@ -46,9 +46,9 @@ comparable_fits <- function(fits, keep_reml = FALSE, call = caller_env()) {
   })
   stale <- is_reml | !mapply(is_integrated_as, fits, requests)
   if (any(stale)) {
-    how <- if (any(is_reml)) "by maximum likelihood" else "with one way of integrating"
+    how <- if (any(is_reml)) "by maximum likelihood," else "with one way of integrating,"
     cli::cli_inform(
-      "Refitting {names(fits)[stale]} {how}, so that likelihoods compare.",
+      paste("Refitting {names(fits)[stale]}", how, "so that likelihoods compare."),
       class = "carenet_refit"
     )
     fits[stale] <- Map(fits[stale], requests[stale], f = function(fit, request) {

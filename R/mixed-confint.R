@@ -13,7 +13,7 @@
 #'     if one is set, with the same result on any plan.
 #' @param nsim,seed The number of bootstrap samples, and their seed.
 #' @param ... Not used.
-#' @return A matrix with a row for each parameter. Bootstrap fits that fail are counted in a warning.
+#' @return A matrix with a row for each parameter. A warning counts failed bootstrap fits.
 #' @examples
 #' fit <- fit_mixed(distance ~ age + (1 | Subject), nlme::Orthodont)
 #' confint(fit)
@@ -102,7 +102,8 @@ profile_intervals <- function(fit, variances, chosen, level, call = caller_env()
   ends[open, ] <- matrix(found, ncol = 2, byrow = TRUE)
   if (anyNA(found)) {
     cli::cli_warn(
-      "The profile could not be followed to {sum(is.na(found))} end{?s}. Try {.code method = \"boot\"}."
+      "The profile could not be followed to {sum(is.na(found))} end{?s}.
+       Try {.code method = \"boot\"}."
     )
   }
   ends

@@ -23,8 +23,7 @@ NULL
 
 #' @rdname mixed_estimates
 #' @export
-fixef.care_mixed <- function(object, add.dropped = FALSE, ...) {
-  # nolint: object_name_linter.
+fixef.care_mixed <- function(object, add.dropped = FALSE, ...) { # nolint: object_name_linter.
   if (!add.dropped) {
     return(object$coefficients)
   }
@@ -34,8 +33,7 @@ fixef.care_mixed <- function(object, add.dropped = FALSE, ...) {
 
 #' @rdname mixed_estimates
 #' @export
-ranef.care_mixed <- function(object, condVar = TRUE, ...) {
-  # nolint: object_name_linter.
+ranef.care_mixed <- function(object, condVar = TRUE, ...) { # nolint: object_name_linter.
   model <- object$model
   owners <- vapply(random_terms(model), `[[`, "", "group")
   tables <- Map(model$groups, names(model$groups), f = function(group, name) {
@@ -47,7 +45,7 @@ ranef.care_mixed <- function(object, condVar = TRUE, ...) {
       dimnames = list(group$labels[order], effect_names(group))
     ))
     variances <- lapply(terms, function(term) {
-      array(term$variances, c(dim(term$root), group$count))[,, order, drop = FALSE]
+      array(term$variances, c(dim(term$root), group$count))[, , order, drop = FALSE]
     })
     names(variances) <- vapply(group$terms, function(term) colnames(term$z)[1], "")
     structure(

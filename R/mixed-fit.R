@@ -59,7 +59,7 @@ fit_mixed <- function(
   formula,
   data = NULL,
   family = gaussian,
-  REML = TRUE,
+  REML = TRUE, # nolint: object_name_linter.
   nAGQ = "auto", # nolint: object_name_linter.
   weights = NULL,
   subset = NULL,

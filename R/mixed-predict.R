@@ -26,7 +26,7 @@ predict.care_mixed <- function(
   newdata = NULL,
   re.form = NULL, # nolint: object_name_linter.
   type = c("link", "response"),
-  allow.new.levels = FALSE,
+  allow.new.levels = FALSE, # nolint: object_name_linter.
   se.fit = FALSE, # nolint: object_name_linter.
   average = FALSE,
   ...
@@ -122,7 +122,8 @@ prediction_rows <- function(
         c(
           "{.var {name}} in {.arg newdata} must have levels that were fitted, but is new or missing
          in {sum(unknown)} row{?s}.",
-          i = "Use {.code allow.new.levels = TRUE} to give those an effect of zero, or {.code re.form = NA}."
+          i = "Use {.code allow.new.levels = TRUE} to give those an effect of zero,
+               or {.code re.form = NA}."
         ),
         call = call
       )

@@ -23,7 +23,8 @@ check_identified <- function(model, call = caller_env()) {
         c(
           "{.var {name}} must have more rows than random effects in some level, but has
          {big_number(group$count * widest)} effects for {big_number(rows)} rows.",
-          i = "Its variance cannot be told from the variation between rows. Drop or simplify the term."
+          i = "Its variance cannot be told from the variation between rows.
+               Drop or simplify the term."
         ),
         call = call
       )

@@ -20,7 +20,7 @@ simulate.care_mixed <- function(
   object,
   nsim = 1,
   seed = NULL,
-  re.form = NA,
+  re.form = NA, # nolint: object_name_linter.
   use.u = FALSE, # nolint: object_name_linter.
   newdata = NULL,
   allow.new.levels = FALSE, # nolint: object_name_linter.

@@ -75,8 +75,7 @@ print_mixed <- function(fit, digits, print_coefficients) {
 }
 
 #' @export
-logLik.care_mixed <- function(object, REML = NULL, ...) {
-  # nolint: object_name_linter.
+logLik.care_mixed <- function(object, REML = NULL, ...) { # nolint: object_name_linter.
   if (!is.null(REML) && REML != object$reml) {
     object <- fit_model(object$model, REML, object$request)
   }

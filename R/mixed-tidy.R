@@ -25,13 +25,12 @@
 tidy.care_mixed <- function(
   x,
   effects = c("fixed", "ran_pars"),
-  conf.int = FALSE,
+  conf.int = FALSE, # nolint: object_name_linter.
   conf.level = 0.95, # nolint: object_name_linter.
-  conf.method = "Wald",
+  conf.method = "Wald", # nolint: object_name_linter.
   exponentiate = FALSE,
   ...
 ) {
-  # nolint: object_name_linter.
   for (effect in effects) {
     check_choice(effect, c("fixed", "ran_pars", "ran_vals"), "effects")
   }

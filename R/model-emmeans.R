@@ -1,8 +1,7 @@
 # Lets emmeans and car read any `care_model`.
 
 #' @exportS3Method emmeans::recover_data
-recover_data.care_model <- function(object, data = NULL, ...) {
-  # nolint: object_name_linter.
+recover_data.care_model <- function(object, data = NULL, ...) { # nolint: object_name_linter.
   terms <- stats::delete.response(stats::terms(object))
   data <- data %||% object$model$variables
   call <- call("fit", formula = stats::formula(object$model$terms))
@@ -10,8 +9,7 @@ recover_data.care_model <- function(object, data = NULL, ...) {
 }
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.care_model <- function(object, trms, xlev, grid, ...) {
-  # nolint: object_name_linter.
+emm_basis.care_model <- function(object, trms, xlev, grid, ...) { # nolint: object_name_linter.
   model <- object$model
   model$offset_argument <- NULL
   x <- encode_rows(model, grid, character())$x
@@ -53,10 +51,11 @@ fixed_part <- function(fit) {
 }
 
 #' @exportS3Method car::Anova
-Anova.care_mixed <- function(mod, ...) car::Anova(fixed_part(mod), ...) # nolint: object_name_linter.
+Anova.care_mixed <- function(mod, ...) { # nolint: object_name_linter.
+  car::Anova(fixed_part(mod), ...)
+}
 
 #' @exportS3Method car::linearHypothesis
-linearHypothesis.care_mixed <- function(model, ...) {
-  # nolint: object_name_linter.
+linearHypothesis.care_mixed <- function(model, ...) { # nolint: object_name_linter.
   car::linearHypothesis(fixed_part(model), ...)
 }

@@ -98,8 +98,8 @@ check_groups <- function(groups, call) {
       call = call
     )
   }
-  for (index in seq_along(groups)) {
-    name <- names(groups)[index]
+  for (name in names(groups)) {
+    index <- match(name, names(groups))
     if (groups[[index]]$count < 2) {
       abort_carenet(
         "{.var {name}} must have at least two levels to group by, not one.",

@@ -56,8 +56,7 @@ nobs.care_model <- function(object, ...) sum(object$model$weights > 0)
 family.care_model <- function(object, ...) object$family %||% object$model$family
 
 #' @export
-formula.care_model <- function(x, fixed.only = FALSE, ...) {
-  # nolint: object_name_linter.
+formula.care_model <- function(x, fixed.only = FALSE, ...) { # nolint: object_name_linter.
   if (fixed.only) stats::formula(x$model$terms) else x$model$formula
 }
 
@@ -125,8 +124,8 @@ coefficient_notes <- function(fit) {
     },
     separation = if (separated > 0) {
       plain_text(
-        "Separation: the outcome of {separated} row{?s} is predicted perfectly, so there is no finite
-         estimate for {.code {names[fit$separation$columns]}}. The other estimates come from the
+        "Separation: the outcome of {separated} row{?s} is predicted perfectly, so there is no
+         finite estimate for {.code {names[fit$separation$columns]}}. The other estimates come from the
          remaining rows. Merge rare levels, drop the term, or use {.fn fit_bayes}."
       )
     }

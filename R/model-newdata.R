@@ -70,7 +70,8 @@ conform <- function(new, old, name, call) {
     unknown <- unique(as.character(new)[is.na(codes) & !is.na(new)])
     if (length(unknown) > 0) {
       abort_carenet(
-        "{.var {name}} in {.arg newdata} must have the levels that were fitted, not {.val {unknown}}.",
+        "{.var {name}} in {.arg newdata} must have the levels that were fitted,
+         not {.val {unknown}}.",
         call = call
       )
     }

@@ -35,7 +35,8 @@ is_success <- function(y, name, call) {
     abort_carenet(
       c(
         "{.var {name}} must say which outcome is the event, but is text other than yes and no.",
-        i = "Use a comparison, such as {.code status == \"dead\"}, or a factor whose second level is the event."
+        i = "Use a comparison, such as {.code status == \"dead\"}, or a factor
+             whose second level is the event."
       ),
       call = call
     )

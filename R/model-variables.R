@@ -134,9 +134,9 @@ text_factor <- function(x, name, call) {
 check_finite <- function(x, name, call) {
   x <- unclass(x)
   if (max(x) > 1e100 || min(x) < -1e100) {
-    wrong <- abs(x) > 1e100
+    x <- x[abs(x) > 1e100]
     abort_carenet(
-      "{.var {name}} must be finite, but is {x[wrong][1]} in {big_number(sum(wrong))} of its rows.",
+      "{.var {name}} must be finite, but is {x[1]} in {big_number(length(x))} of its rows.",
       call = call
     )
   }

@@ -17,7 +17,8 @@ is_linear_in_outcome <- function(model) {
 #' @rdname steady_state
 #' @method steady_state care_peer
 #' @export
-steady_state.care_peer <- function(x, period = NULL, variance = TRUE, ...) {
+steady_state.care_peer <- function(x, period = NULL, # nolint: object_name_linter.
+                                   variance = TRUE, ...) {
   rlang::check_dots_empty()
   call <- environment()
   # Once the held period has been copied as far as the terms reach, every lag reads it.

@@ -87,8 +87,8 @@ zero_or_one <- function(x, name, call = caller_env()) {
     return(replace(rep(NA_real_, length(x)), known, is_success(text[known], name, call)))
   }
   x <- plain_numbers(x, name, call)
-  if (any(x != 0 & x != 1, na.rm = TRUE)) {
-    row <- match(TRUE, x != 0 & x != 1)
+  row <- match(TRUE, x != 0 & x != 1)
+  if (!is.na(row)) {
     abort_carenet("{.var {name}} must be 0 or 1, but row {row} holds another number.", call = call)
   }
   x

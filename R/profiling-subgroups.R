@@ -53,7 +53,8 @@ is_label <- function(x, asked) {
   !is.numeric(x) || length(values) <= 2 || is_few
 }
 
-subgroup_table <- function(variables, at, slopes, call) {
+# `at` as a named list.
+check_subgroups <- function(at, variables, call) {
   if (is.character(at) && is.null(names(at))) {
     at <- rlang::rep_named(at, list(NULL))
   }
@@ -70,6 +71,11 @@ subgroup_table <- function(variables, at, slopes, call) {
       call = call
     )
   }
+  at
+}
+
+subgroup_table <- function(variables, at, slopes, call) {
+  at <- check_subgroups(at, variables, call)
   values <- lapply(rlang::set_names(union(names(at), slopes)), function(name) {
     subgroup_values(variables[[name]], at[[name]], name, call)
   })
@@ -100,7 +106,11 @@ subgroup_values <- function(column, asked, name, call) {
   if (is.null(asked)) {
     return(known)
   }
-  if (!is.factor(column) && !is.character(column) && is.logical(asked) != is.logical(column)) {
+  match_values(known, asked, name, call)
+}
+
+match_values <- function(known, asked, name, call) {
+  if (!is.factor(known) && !is.character(known) && is.logical(asked) != is.logical(known)) {
     known_text <- as.character(as.double(known))
     asked_text <- as.character(suppressWarnings(as.double(asked)))
   } else {

@@ -27,9 +27,7 @@
 #' @export
 simulate_diffusion <- function(network, years = 2007:2011, seed = NULL) {
   check_network(network)
-  if (!is.atomic(years) || length(years) == 0 || anyNA(years) || anyDuplicated(years)) {
-    abort_argument("years", "distinct periods", years)
-  }
+  check_years(years)
   if (min(period_sizes(network)) < 2) abort_carenet("{.arg network} must have two nodes or more.")
   if (!is.null(seed)) local_seed(resolve_seed(seed))
   years <- network$periods %||% years
@@ -70,6 +68,12 @@ simulate_diffusion <- function(network, years = 2007:2011, seed = NULL) {
     list(patients = panel[[3]], capable = panel[[4]], icds = panel[[5]])
   ))
   structure(table, coefficients = diffusion_coefficients / c(1, 1, 1, unit, unit))
+}
+
+check_years <- function(years, call = caller_env()) {
+  if (!is.atomic(years) || length(years) == 0 || anyNA(years) || anyDuplicated(years)) {
+    abort_argument("years", "distinct periods", years, call)
+  }
 }
 
 # Strength is in units of its mean.

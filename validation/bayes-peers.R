@@ -115,7 +115,7 @@ against_jags <- function(name, formula, data, family, likelihood, scale, iterati
     progress.bar = "none"
   )[[1]]
   if (identical(extra, "overdispersion")) {
-    fit$draws[,, "shape"] <- fit$draws[,, "shape"]^-0.5
+    fit$draws[, , "shape"] <- fit$draws[, , "shape"]^-0.5
   }
   columns <- c(
     sprintf("beta[%d]", seq_len(ncol(x))),

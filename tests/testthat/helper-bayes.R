@@ -38,7 +38,7 @@ ward_counts <- function() {
 # Each variable's mean and mean square are within 4.5 Monte Carlo errors of `moments(power)`.
 expect_moments <- function(fit, variables, moments) {
   for (power in 1:2) {
-    draws <- lapply(variables, function(variable) fit$draws[,, variable]^power)
+    draws <- lapply(variables, function(variable) fit$draws[, , variable]^power)
     gaps <- (vapply(draws, mean, 0) - moments(power)) / vapply(draws, posterior::mcse_mean, 0)
     testthat::expect_lt(max(abs(gaps)), 4.5)
   }

@@ -42,7 +42,7 @@ test_that("a negative binomial posterior matches integration", {
   y <- c(0, 0, 1, 2, 2, 3, 5, 8, 13, 0, 4, 7, 1, 1, 20)
   prior <- list(Intercept = prior_normal(0, 2), overdispersion = prior_exponential(1))
   fit <- fit_bayes(y ~ 1, family = negative_binomial, prior = prior, iter = 6000, seed = 1)
-  fit$draws[,, "shape"] <- fit$draws[,, "shape"]^-0.5
+  fit$draws[, , "shape"] <- fit$draws[, , "shape"]^-0.5
   grid <- expand.grid(mu = seq(-1, 5, 0.02), root = seq(0.01, 4, 0.02))
   each <- lapply(y, dnbinom, size = grid$root^-2, mu = exp(grid$mu), log = TRUE)
   expect_moments(fit, fit$main, grid_moments(grid, Reduce(`+`, each) - grid$mu^2 / 8 - grid$root))
@@ -110,8 +110,9 @@ test_that("row order, id type, threads and units do not change the draws", {
   expect_identical(run(data, threads = 1), draws)
   expect_identical(run(transform(data[180:1, ], ward = factor(ward), month = paste(month))), draws)
   rescaled <- run(transform(data, x = 1000 * x))
-  expect_equal(1000 * rescaled[,, "b_x"], draws[,, "b_x"], tolerance = 1e-4)
-  expect_equal(rescaled[,, "sd_ward__Intercept"], draws[,, "sd_ward__Intercept"], tolerance = 1e-4)
+  expect_equal(1000 * rescaled[, , "b_x"], draws[, , "b_x"], tolerance = 1e-4)
+  name <- "sd_ward__Intercept"
+  expect_equal(rescaled[, , name], draws[, , name], tolerance = 1e-4)
 })
 
 test_that("set.seed() fixes a run, and thinning keeps every other draw", {

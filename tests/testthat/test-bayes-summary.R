@@ -19,7 +19,7 @@ test_that("the estimates are posterior means in lme4's shapes, close to the like
   effects <- ranef(fit)$hospital
   expect_equal(effects["7", "chf"], mean(draws[, "r_hospital[7,chf]"]))
   pair <- draws[, c("r_hospital[7,Intercept]", "r_hospital[7,chf]")]
-  expect_equal(attr(effects, "postVar")[,, 7], unname(cov(pair)))
+  expect_equal(attr(effects, "postVar")[, , 7], unname(cov(pair)))
   expect_equal(coef(fit)$hospital$chf, fixef(fit)[["chf"]] + effects$chf)
   expect_equal(as.data.frame(VarCorr(fit))$sdcor, unname(colMeans(draws[, 7:9])))
   expect_equal(c(confint(fit, "chf", 0.8)), unname(quantile(draws[, "b_chf"], c(0.1, 0.9))))

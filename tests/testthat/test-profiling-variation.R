@@ -1,9 +1,9 @@
 test_that("the study's pairs of VPC and MOR come out", {
   fit <- bayes_example("slope")
   variances <- pi^2 / 3 / (1 / c(0.039, 0.0834) - 1)
-  fit$draws[,, "sd_hospital__Intercept"] <- sqrt(variances[1])
-  fit$draws[,, "sd_hospital__chf"] <- 0.3
-  fit$draws[,, "cor_hospital__Intercept__chf"] <- (diff(variances) - 0.09) /
+  fit$draws[, , "sd_hospital__Intercept"] <- sqrt(variances[1])
+  fit$draws[, , "sd_hospital__chf"] <- 0.3
+  fit$draws[, , "cor_hospital__Intercept__chf"] <- (diff(variances) - 0.09) /
     (0.6 * sqrt(variances[1]))
   table <- cluster_variation(fit)
   expect_equal(table$vpc, c(0.039, 0.0834))
