@@ -8,7 +8,7 @@
 #' Sums that differ only by rounding are tied.
 #'
 #' @inheritSection project_network Ids
-#' @param claims A data frame.
+#' @param claims A data frame, or a [lazy table][carenet_lazy].
 #' @param from The column of those who are assigned, such as patients.
 #' @param to The column that they are assigned to, such as physicians.
 #' @param period A column, such as the year. Each period is assigned apart.
@@ -25,23 +25,29 @@
 #' assign_plurality(claims, from = patient, to = physician)
 #' @export
 assign_plurality <- function(claims, from, to, period = NULL, value = NULL) {
-  check_data_frame(claims)
+  header <- claims_header(claims)
   columns <- list(
-    from = select_column(claims, rlang::enquo(from), "from"),
-    to = select_column(claims, rlang::enquo(to), "to"),
-    period = select_column(claims, rlang::enquo(period), "period", optional = TRUE),
-    value = select_column(claims, rlang::enquo(value), "value", optional = TRUE)
+    from = select_column(header, rlang::enquo(from), "from"),
+    to = select_column(header, rlang::enquo(to), "to"),
+    period = select_column(header, rlang::enquo(period), "period", optional = TRUE),
+    value = select_column(header, rlang::enquo(value), "value", optional = TRUE)
   )
-  visits <- read_claims(claims, columns, unit = "from", other = "to")
-  winners <- plurality(visits)
-  unassigned <- length(visits$coded$id) - length(winners$from)
+  call <- environment()
+  unassigned <- 0
+  assign <- function(claims) {
+    visits <- read_claims(claims, columns, unit = "from", other = "to", call = call)
+    winners <- plurality(visits, call)
+    unassigned <<- unassigned + length(visits$coded$id) - length(winners$from)
+    assignment_table(visits, winners, columns[c("from", "period", "to")])
+  }
+  table <- if (is_lazy(claims)) assign_lazy(claims, columns, "from", assign) else assign(claims)
   if (unassigned > 0) {
     cli::cli_inform(
       "Left out {big_number(unassigned)} of {.field {columns$from}} whose {.arg value} is zero.",
       class = "carenet_dropped"
     )
   }
-  assignment_table(visits, winners, columns[c("from", "period", "to")])
+  table
 }
 
 #' Assign physicians to hospitals
@@ -52,14 +58,16 @@ assign_plurality <- function(claims, from, to, period = NULL, value = NULL) {
 #' @inheritSection assign_plurality Ties
 #' @inheritSection project_network Ids
 #' @inheritParams assign_plurality
-#' @param claims A data frame of physicians' claims, in and out of hospital.
+#' @param claims Physicians' claims, in and out of hospital: a data frame or a
+#'   [lazy table][carenet_lazy].
 #' @param physician The column of physicians.
 #' @param hospital The column of hospitals, missing or blank for a claim made elsewhere.
 #' @param patient The column of patients. A claim with no patient still counts as billing.
 #' @param value A column, such as the amount billed, that is summed in place of counting a
 #'   physician's hospital claims. It cannot be negative.
-#' @param admissions A data frame of hospital stays with the same `patient`, `hospital` and `period`
-#'   columns. By default, every claim that has a hospital stands for an admission.
+#' @param admissions Either kind of table, of hospital stays, with the same `patient`, `hospital`
+#'   and `period` columns.
+#'   By default, every claim that has a hospital stands for an admission.
 #' @return A data frame with a row for each physician and period, ready to join, or to pass as
 #'   `nodes`. It has `physician`, `period` and `hospital` under their names in `claims`, and:
 #'   * `amount`, `share`: the hospital's claims, summed `value` or patients, and that over the sum
@@ -74,27 +82,35 @@ assign_plurality <- function(claims, from, to, period = NULL, value = NULL) {
 #' @export
 assign_hospitals <- function(claims, physician, hospital, patient, period = NULL, value = NULL,
                              admissions = NULL) {
-  check_data_frame(claims)
-  if (!is.null(admissions)) check_data_frame(admissions)
+  header <- claims_header(claims)
+  if (!is.null(admissions)) claims_header(admissions)
   columns <- list(
-    physician = select_column(claims, rlang::enquo(physician), "physician"),
-    hospital = select_column(claims, rlang::enquo(hospital), "hospital"),
-    patient = select_column(claims, rlang::enquo(patient), "patient"),
-    period = select_column(claims, rlang::enquo(period), "period", optional = TRUE),
-    value = select_column(claims, rlang::enquo(value), "value", optional = TRUE)
+    physician = select_column(header, rlang::enquo(physician), "physician"),
+    hospital = select_column(header, rlang::enquo(hospital), "hospital"),
+    patient = select_column(header, rlang::enquo(patient), "patient"),
+    period = select_column(header, rlang::enquo(period), "period", optional = TRUE),
+    value = select_column(header, rlang::enquo(value), "value", optional = TRUE)
   )
   check_different(columns[c("physician", "hospital", "patient", "period")])
+  if (is_lazy(claims)) {
+    return(assign_hospitals_lazy(claims, admissions, columns))
+  }
+  if (is_lazy(admissions)) admissions <- collect_stays(admissions, columns)
+  assign_staff(claims, admissions, columns)
+}
+
+assign_staff <- function(claims, admissions, columns, call = caller_env()) {
   billing <- columns[names(columns) != "patient"]
-  visits <- read_claims(claims, billing, "physician", "hospital", optional = "hospital")
+  visits <- read_claims(claims, billing, "physician", "hospital", TRUE, "hospital", call)
   units <- seq_along(visits$coded$id)
-  billed <- plurality(visits)
-  stays <- read_stays(claims, admissions, columns, visits, setdiff(units, billed$from))
+  billed <- plurality(visits, call)
+  stays <- read_stays(claims, admissions, columns, visits, setdiff(units, billed$from), call)
   admitted <- call_rust(
     rs_plurality_through,
     physician = stays$physician, physician_count = length(units),
     seen = stays$seen, seen_count = stays$patients,
     patient = stays$admitted, patient_count = stays$patients,
-    hospital = stays$hospital, hospital_count = length(stays$hospitals)
+    hospital = stays$hospital, hospital_count = length(stays$hospitals), .call = call
   )
   billed$to <- stays$billing_hospitals[billed$to]
   visits$other$ids <- stays$hospitals

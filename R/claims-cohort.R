@@ -21,7 +21,7 @@
 #' `read.csv(file, colClasses = "character")`.
 #'
 #' @inheritSection project_network Ids
-#' @param claims A data frame.
+#' @param claims A data frame, or a [lazy table][carenet_lazy].
 #' @param patient The column of patients.
 #' @param date The column of dates: `Date`, `POSIXct`, or numbers or text such as 20081129,
 #'   `2008-11-29`, `11/29/2008` and `29NOV2008`. A claim with no date cannot count towards entry.
@@ -30,7 +30,8 @@
 #' @param min_claims,min_gap The claims needed, and the fewest days between them.
 #' @param output `"claims"` or `"patients"`. See Value.
 #' @return For `"claims"`, every claim of the cohort's patients, listed or not, in its original
-#'   order. For `"patients"`, a row for each: the patient, `entry_date`, on which the rule was first
+#'   order; of a lazy table, a lazy table in no set order.
+#'   For `"patients"`, a row for each: the patient, `entry_date`, on which the rule was first
 #'   met, and the number of `listed_claims`.
 #'
 #'   `attrition()` gives a data frame of each `step`, the `patients` left after it, and the number
@@ -44,27 +45,33 @@
 #' @export
 select_cohort <- function(claims, patient, date, diagnosis, codes, min_claims = 2, min_gap = 7,
                           output = c("claims", "patients")) {
-  check_data_frame(claims)
+  header <- claims_header(claims)
   code_list <- parse_code_list(codes)
   check_number(min_claims, min = 1, max = 1e6, whole = TRUE)
   check_number(min_gap, min = 0, max = 1e6, whole = TRUE)
   output <- check_choice(output, c("claims", "patients"))
   columns <- list(
-    patient = select_column(claims, rlang::enquo(patient), "patient"),
-    date = select_column(claims, rlang::enquo(date), "date"),
-    diagnosis = select_columns(claims, rlang::enquo(diagnosis), "diagnosis")
+    patient = select_column(header, rlang::enquo(patient), "patient"),
+    date = select_column(header, rlang::enquo(date), "date"),
+    diagnosis = select_columns(header, rlang::enquo(diagnosis), "diagnosis")
   )
+  check_different(columns[c("patient", "date")])
 
-  listed <- read_listed_claims(claims, columns, code_list, any_origin = output == "claims")
-  entries <- cohort_entries(listed, min_claims, min_gap)
+  call <- environment()
+  rule <- function(listed) cohort_entries(listed, min_claims, min_gap, call)
+  screen <- if (is_lazy(claims)) screen_lazy else screen_claims
+  screened <- screen(claims, columns, code_list, any_origin = output == "claims", rule)
+  entries <- screened$entries
   entered <- take_rows(entries, which(!is.na(entries$day)))
-  cohort <- if (output == "claims") {
-    claims_of_patients(claims, listed$patients, entered$patient)
+  cohort <- if (output == "patients") {
+    cohort_patients(entered, screened$patients$ids, columns$patient)
+  } else if (is_lazy(claims)) {
+    lazy_claims_of(claims, screened, columns, min_claims, min_gap)
   } else {
-    cohort_patients(entered, listed$patients$ids, columns$patient)
+    claims_of_patients(claims, screened$patients, entered$patient)
   }
   enough <- sum(entries$claims >= min_claims)
-  counts <- c(length(listed$patients$ids), nrow(entries), enough, nrow(entered))
+  counts <- c(screened$count, nrow(entries), enough, nrow(entered))
   attr(cohort, "attrition") <- attrition_table(counts, min_claims, min_gap)
   cohort
 }
@@ -75,6 +82,12 @@ select_cohort <- function(claims, patient, date, diagnosis, codes, min_claims = 
 attrition <- function(cohort) {
   attr(cohort, "attrition", exact = TRUE) %||%
     abort_argument("cohort", "a result of select_cohort()", cohort)
+}
+
+# The `count` of all patients, and the `entries` of `rule`, which index `patients`.
+screen_claims <- function(claims, columns, code_list, any_origin, rule, call = caller_env()) {
+  listed <- read_listed_claims(claims, columns, code_list, any_origin, call)
+  list(count = length(listed$patients$ids), patients = listed$patients, entries = rule(listed))
 }
 
 # A row for each patient with a listed claim. `day` is that of entry, or NA.

@@ -1,5 +1,6 @@
 # The passes over a data frame of claims. The rules of cohorts, attribution and projection see only
 # what these functions return, never the claims. `columns` maps arguments to column names.
+# A piece of a lazy table, from `fold_claims()`, also says how many `lines` each row stands for.
 
 # The columns as codes and numbers for the tally in Rust. `unit` is the argument whose ids are coded
 # afresh in each period, and `other` is the second id. A row that lacks a value is dropped and
@@ -11,10 +12,11 @@ read_claims <- function(claims, columns, unit, other, sort_other = TRUE, optiona
   read <- function(arg, reader, ...) {
     if (arg %in% names(columns)) reader(claims[[columns[[arg]]]], arg, ..., call = call)
   }
+  reduced <- attr(claims, "carenet_reduced")
   visits <- list(
     unit = read(unit, code_ids), other = read(other, code_ids, sorted = sort_other),
     period = read("period", encode_periods), values = read("value", plain_amounts),
-    days = read("date", parse_days, any_origin = TRUE)
+    days = reduced$days %||% read("date", parse_days, any_origin = TRUE)
   )
   found <- c(lapply(visits[1:3], `[[`, "codes"), visits[4:5])
   names(found) <- c(unit, other, "period", "value", "date")
@@ -23,7 +25,9 @@ read_claims <- function(claims, columns, unit, other, sort_other = TRUE, optiona
     found$value[is.na(found[[other]])] <- 0
   }
   needed <- setdiff(names(columns), optional)
-  incomplete <- report_incomplete(rlang::set_names(found[needed], unlist(columns[needed])))
+  found <- rlang::set_names(found[needed], unlist(columns[needed]))
+  incomplete <- report_incomplete(found, reduced$lines)
+  visits$values <- visits$values %||% reduced$lines
   visits$coded <- code_by_period(visits$unit, visits$period, incomplete$rows)
   visits$unit$codes <- NULL
   c(visits, list(dropped = incomplete$counts))
@@ -37,7 +41,6 @@ check_different <- function(columns, call = caller_env()) {
 
 # All `patients`, from `find_ids()`, and the `patient` and `days` of each claim with a listed code.
 read_listed_claims <- function(claims, columns, code_list, any_origin, call = caller_env()) {
-  check_different(columns[c("patient", "date")], call)
   diagnoses <- lapply(columns$diagnosis, function(x) diagnosis_column(claims[[x]], x, call))
   diagnoses <- diagnoses[!vapply(diagnoses, is.null, NA)]
   values <- lapply(diagnoses, distinct_values)
@@ -114,19 +117,36 @@ read_stays <- function(claims, admissions, columns, visits, unassigned, call = c
 
 read_admissions <- function(admissions, columns, patients, periods, call) {
   names <- unlist(columns[c("patient", "hospital", "period")])
+  check_admissions(admissions, names, call)
+  stays <- read_admission_ids(admissions, names, call)
+  if (!is.null(periods)) {
+    stays$period <- match_admission_periods(stays$period$ids, periods, call)[stays$period$codes]
+  }
+  stays$patient <- locate_ids(stays$patient$ids, patients, "admissions", call)[stays$patient$codes]
+  stays
+}
+
+check_admissions <- function(admissions, names, call) {
   absent <- setdiff(names, names(admissions))
   if (length(absent) > 0) {
     abort_carenet("{.arg admissions} must have the column{?s} {.field {absent}}.", call = call)
   }
+}
+
+# The coded columns, and the `incomplete` rows.
+read_admission_ids <- function(admissions, names, call) {
   stays <- lapply(names, function(name) code_ids(admissions[[name]], "admissions", call = call))
-  report_incomplete(rlang::set_names(lapply(stays, `[[`, "codes"), paste(names, "in admissions")))
-  if (!is.null(periods)) {
-    period <- match_ids(stays$period$ids, periods$labels, "admissions", call)
-    if (length(period) > 0 && length(periods$labels) > 0 && all(is.na(period))) {
-      abort_carenet("{.arg admissions} must share a period with {.arg claims}.", call = call)
-    }
-    stays$period <- period[stays$period$codes]
+  codes <- rlang::set_names(lapply(stays, `[[`, "codes"), admission_labels(names))
+  lines <- attr(admissions, "carenet_reduced")$lines
+  c(stays, list(incomplete = report_incomplete(codes, lines)$rows))
+}
+
+admission_labels <- function(names) paste(names, "in admissions")
+
+match_admission_periods <- function(ids, periods, call) {
+  period <- match_ids(ids, periods$labels, "admissions", call)
+  if (length(period) > 0 && length(periods$labels) > 0 && all(is.na(period))) {
+    abort_carenet("{.arg admissions} must share a period with {.arg claims}.", call = call)
   }
-  stays$patient <- locate_ids(stays$patient$ids, patients, "admissions", call)[stays$patient$codes]
-  stays
+  period
 }

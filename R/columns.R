@@ -105,20 +105,23 @@ tidy_text <- function(text) {
 
 # Counts the rows that lack a value in any of `columns`, by the first that they lack, and says so.
 # `columns` is a named list. Returns the counts and, if there are any, the rows.
-report_incomplete <- function(columns) {
+# A row counts as its `lines`, if an engine has reduced the table.
+report_incomplete <- function(columns, lines = NULL) {
   columns <- Filter(anyNA, columns)
   rows <- integer()
   counts <- vapply(columns, function(column) {
-    before <- length(rows)
-    rows <<- union(rows, which(is.na(column)))
-    length(rows) - before
+    fresh <- setdiff(which(is.na(column)), rows)
+    rows <<- c(rows, fresh)
+    if (is.null(lines)) length(fresh) else as.integer(sum(lines[fresh]))
   }, 0L)
   list(counts = report_dropped(counts), rows = rows)
 }
 
 report_dropped <- function(counts) {
   counts <- counts[counts > 0]
-  if (length(counts) > 0) cli::cli_inform("{describe_dropped(counts)}", class = "carenet_dropped")
+  if (length(counts) > 0) {
+    cli::cli_inform("{describe_dropped(counts)}", class = "carenet_dropped", counts = counts)
+  }
   counts
 }
 

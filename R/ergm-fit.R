@@ -52,7 +52,8 @@
 #' @param effective_size The least effective size of the last Monte Carlo sample. A coefficient's
 #'   Monte Carlo error is at most its standard error over the square root of this.
 #' @param max_sweeps The most passes over all dyads that a fit may take. The default allows about
-#'   a billion dyad updates, and from 40 to 400 times `effective_size` passes.
+#'   a billion dyad updates, and from 40 to 400 times `effective_size` passes. Passes times
+#'   coefficients never exceed 100 million.
 #' @param seed A seed, or `NULL` to draw one from R's generator.
 #' @return A `care_ergm`: see [summary.care_ergm()], [simulate.care_ergm()] and [ergm_gof()].
 #'
@@ -164,10 +165,12 @@ ergm_problem <- function(part, terms, settings) {
   by_column <- function(field) rep(vapply(built, function(x) x[[field]] %||% 0, 0), lengths(names))
   size <- settings$effective_size
   sweeps <- min(max(1e9 / choose(length(part$rows), 2), 40 * size), 400 * size)
+  # A sample keeps every sweep's statistics.
+  sweeps <- min(settings$max_sweeps %||% sweeps, 1e8 / max(1, sum(lengths(names))))
   list(
     nodes = length(part$rows), from = part$from, to = part$to, terms = as.list(built),
     names = unlist(names), per_edge = by_column("per_edge"), constant = by_column("constant"),
-    effective_size = size, max_sweeps = round(settings$max_sweeps %||% sweeps)
+    effective_size = size, max_sweeps = round(sweeps)
   )
 }
 

@@ -29,7 +29,7 @@
 #' over all its periods, or `getOption("carenet.max_edges")`; building it takes 24 bytes for each.
 #' Past either limit, the work stops before the edges are stored.
 #'
-#' @param claims A data frame.
+#' @param claims A data frame, or a [lazy table][carenet_lazy].
 #' @param node The column of providers, such as physicians or hospitals.
 #' @param by The column of patients.
 #' @param weight How an edge is weighted. See Weights.
@@ -56,33 +56,43 @@
 project_network <- function(claims, node, by, weight = "shared", value = NULL, period = NULL,
                             nodes = NULL, min_shared = 1, date = NULL, window = 30,
                             max_providers = 1000) {
-  check_data_frame(claims)
+  header <- claims_header(claims)
   weight <- check_choice(weight, c("shared", "geometric", "minimum", "newman", "sequence"))
   check_number(min_shared, min = 1, max = .Machine$integer.max, whole = TRUE)
   check_number(window, min = 1)
   check_number(max_providers, min = 2, max = .Machine$integer.max, whole = TRUE)
   columns <- list(
-    node = select_column(claims, rlang::enquo(node), "node"),
-    by = select_column(claims, rlang::enquo(by), "by"),
-    period = select_column(claims, rlang::enquo(period), "period", optional = TRUE),
-    value = select_column(claims, rlang::enquo(value), "value", optional = TRUE),
-    date = select_column(claims, rlang::enquo(date), "date", optional = TRUE)
+    node = select_column(header, rlang::enquo(node), "node"),
+    by = select_column(header, rlang::enquo(by), "by"),
+    period = select_column(header, rlang::enquo(period), "period", optional = TRUE),
+    value = select_column(header, rlang::enquo(value), "value", optional = TRUE),
+    date = select_column(header, rlang::enquo(date), "date", optional = TRUE)
   )
   check_weight_columns(weight, columns)
 
-  visits <- read_claims(claims, columns, unit = "node", other = "by", sort_other = FALSE)
-  layout <- node_layout(visits$coded, visits$unit, visits$period)
-  slots <- call_rust(
-    rs_project,
-    by = visits$other$codes, by_count = length(visits$other$ids),
-    node = visits$coded$codes, node_count = nrow(layout$nodes), sizes = layout$sizes,
-    values = visits$values, days = visits$days, weight = weight, window = window,
-    min_shared = min_shared, max_providers = max_providers, max_edges = max_edges()
-  )
+  call <- environment()
+  project <- function(claims, weight, min_shared) {
+    visits <- read_claims(claims, columns, "node", "by", sort_other = FALSE, call = call)
+    layout <- node_layout(visits$coded, visits$unit, visits$period)
+    slots <- call_rust(
+      rs_project,
+      by = visits$other$codes, by_count = length(visits$other$ids),
+      node = visits$coded$codes, node_count = nrow(layout$nodes), sizes = layout$sizes,
+      values = visits$values, days = visits$days, weight = weight, window = window,
+      min_shared = min_shared, max_providers = max_providers, max_edges = max_edges(call),
+      .call = call
+    )
+    list(layout = layout, slots = slots, dropped = visits$dropped)
+  }
+  built <- if (is_lazy(claims)) {
+    project_lazy(claims, columns, project, weight, min_shared)
+  } else {
+    project(claims, weight, min_shared)
+  }
   net <- new_care_network(
-    layout, slots,
+    built$layout, built$slots,
     directed = weight == "sequence", weight = paste(c(weight, columns$value), collapse = " of "),
-    dropped = visits$dropped, period_name = columns$period, min_shared = min_shared
+    dropped = built$dropped, period_name = columns$period, min_shared = min_shared
   )
   join_nodes(net, nodes)
 }

@@ -1,13 +1,13 @@
 # fit_ergm() against ergm on `gwesp`, on one thread and at equal Monte Carlo error; then the exact
 # `sociality` fit against logistic regression, and `within` over a country's hospitals.
-#   Rscript bench/ergm.R [gwesp|exact]
+#   Rscript bench/ergm.R [gwesp] [occasional] [exact]
 # nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
 options(carenet.threads = 1, carenet.progress = FALSE)
 parts <- commandArgs(trailingOnly = TRUE)
-if (length(parts) == 0) parts <- c("gwesp", "exact")
+if (length(parts) == 0) parts <- c("gwesp", "occasional", "exact")
 
 as_network <- function(data) as_care_network(data$edges, nodes = data$nodes)
 model <- function(net) net ~ edges + nodematch("specialty", diff = TRUE) + gwesp(0.5, fixed = TRUE)
@@ -39,16 +39,14 @@ compare_gwesp <- function(seed, occasional) {
   )
 }
 
-if ("gwesp" %in% parts) {
-  suppressMessages(loadNamespace("ergm"))
-  print_table(rbind(compare_gwesp(11, 0), compare_gwesp(12, 0.15)))
-}
+invisible(suppressMessages(loadNamespace("ergm")))
+if ("gwesp" %in% parts) print_table(compare_gwesp(11, 0))
+if ("occasional" %in% parts) print_table(compare_gwesp(12, 0.15))
 
 if ("exact" %in% parts) {
   net <- as_network(physician_network_workload(seed = 11))
   graph <- network::as.network(net)
   model <- function(net) net ~ edges + nodematch("specialty", diff = TRUE) + sociality
-  suppressMessages(loadNamespace("ergm"))
   ours <- timed(function() fit_ergm(model(net)))
   peer <- timed(function() suppressMessages(ergm::ergm(model(graph))), times = 1)
   stopifnot(max(abs(coef(ours$value)[2:6] - coef(peer$value)[2:6])) < 1e-4)

@@ -7,7 +7,8 @@ use carenet_core::memory::concatenate;
 use carenet_core::network::aggregate::aggregate;
 use carenet_core::network::graph::{Columns, Graph, Sparse};
 use carenet_core::network::partition::Partition;
-use carenet_core::network::projection::{Rules, Weight, project};
+use carenet_core::network::projection::{Rules, Weight, project, too_many_edges};
+use carenet_core::network::sum::{Sum, Term};
 use extendr_api::prelude::*;
 
 use crate::args::{Args, mistyped};
@@ -114,6 +115,43 @@ fn rs_sum_edges(args: Robj) -> Robj {
     })
 }
 
+// For each period, the sum of the `terms` that belong to it.
+#[extendr]
+fn rs_add_matrices(args: Robj) -> Robj {
+    guard(args, |args| {
+        let (terms, periods) = (args.lists("terms")?, args.integers("period")?);
+        let (limit, mut edges) = (args.count("max_edges")?, 0);
+        let add = |(&size, period): (&i32, i32)| {
+            let own = terms.iter().zip(periods).filter(|(_, own)| **own == period);
+            let own = own.map(|(term, _)| {
+                Ok(Term {
+                    matrix: sparse(term)?,
+                    places: term.integers("places")?,
+                })
+            });
+            let own = own.collect::<Result<_>>()?;
+            let sum = run(args, |_| Sum::new(own, size as usize))?;
+            edges += sum.entries();
+            if edges > limit {
+                return Err(too_many_edges(limit));
+            }
+            let (mut i, mut x) = (integers(sum.entries()), doubles(sum.entries()));
+            let targets = (i.elements(), x.elements());
+            run(args, |_| {
+                sum.write(targets.0, targets.1);
+                Ok(())
+            })?;
+            Ok(list!(
+                p = copy(integers, &sum.starts),
+                i = i.vector,
+                x = x.vector
+            ))
+        };
+        let sums = args.integers("sizes")?.iter().zip(1..).map(add);
+        Ok(List::from_values(sums.collect::<Result<Vec<_>>>()?).into())
+    })
+}
+
 // One period's matrix with its rows and columns summed by group.
 #[extendr]
 fn rs_aggregate(args: Robj) -> Robj {
@@ -146,6 +184,7 @@ extendr_module! {
     mod network;
     fn rs_project;
     fn rs_sum_edges;
+    fn rs_add_matrices;
     fn rs_aggregate;
     fn rs_mirror;
 }

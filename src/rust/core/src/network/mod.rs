@@ -15,3 +15,4 @@ pub mod projection;
 mod prune;
 mod queue;
 mod search;
+pub mod sum;

@@ -260,7 +260,7 @@ fn too_many_providers(limit: usize) -> Error {
     ))
 }
 
-fn too_many_edges(limit: usize) -> Error {
+pub fn too_many_edges(limit: usize) -> Error {
     Error::Limit(format!(
         "The network would have more than {limit} edges. Raise `min_shared`, project fewer \
          periods or regions at a time, or raise `options(carenet.max_edges)`."
