@@ -9,7 +9,7 @@ screen_lazy <- function(claims, columns, code_list, any_origin, rule, call = cal
   dates <- lazy_dates(source, columns$date, any_origin, call)
   changes <- rlang::exprs(
     carenet_listed = if_else(!!listed, 1L, 0L),
-    carenet_date = if_else(!!listed, !!rlang::sym(columns$date), NA)
+    carenet_date = case_when(!!listed ~ !!rlang::sym(columns$date))
   )
   on_piece <- function(rows, lines) {
     patients <- find_ids(rows[[columns$patient]], "patient", sorted = FALSE, call)

@@ -4,7 +4,7 @@
 # The lazy table with its size and its pieces, cut by the column `by`. `columns` maps arguments to
 # the column names that will be read.
 open_lazy <- function(claims, columns, by, call = caller_env()) {
-  size <- getOption("carenet.piece_rows", 2.5e7)
+  size <- getOption("carenet.piece_rows", 5e7)
   check_number(size, min = 1, max = 1e9, whole = TRUE, arg = "carenet.piece_rows", call = call)
   table <- dplyr::select(plain_lazy(claims), !!!rlang::syms(unique(unname(unlist(columns)))))
   header <- claims_header(table, call = call)
@@ -33,7 +33,7 @@ cut_numbers <- function(source, count, call) {
   id <- rlang::sym(source$by)
   # Ids often share their last digits, so the step has no factor in common with ten.
   step <- 10 * floor(source$lines / 2e6) + 1
-  sampled <- dplyr::filter(source$table, round(!!id / !!step) * !!step == !!id)
+  sampled <- dplyr::filter(source$table, floor(!!id / !!step) * !!step == !!id)
   sample <- count_lines(sampled, source$by, call)
   ids <- floor(as.double(sample$rows[[source$by]]))
   order <- order(ids)

@@ -8,7 +8,7 @@
 #' @section Memory:
 #' The engine cuts the table into pieces of whole patients, and reduces each piece to its distinct
 #' rows of the columns that you name. R holds one reduced piece and the result so far. A piece has
-#' about 25 million claim lines, or `getOption("carenet.piece_rows")`.
+#' about 50 million claim lines, or `getOption("carenet.piece_rows")`.
 #'
 #' Each piece is one query, so with more memory, larger pieces are faster. Numeric ids are cut into
 #' ranges, which an index on them, or Parquet files sorted by them, can serve without a full scan.

@@ -15,7 +15,8 @@ assign_hospitals(
 )
 }
 \arguments{
-\item{claims}{A data frame of physicians' claims, in and out of hospital.}
+\item{claims}{Physicians' claims, in and out of hospital: a data frame or a
+\link[=carenet_lazy]{lazy table}.}
 
 \item{physician}{The column of physicians.}
 
@@ -28,8 +29,9 @@ assign_hospitals(
 \item{value}{A column, such as the amount billed, that is summed in place of counting a
 physician's hospital claims. It cannot be negative.}
 
-\item{admissions}{A data frame of hospital stays with the same \code{patient}, \code{hospital} and \code{period}
-columns. By default, every claim that has a hospital stands for an admission.}
+\item{admissions}{Either kind of table, of hospital stays, with the same \code{patient}, \code{hospital}
+and \code{period} columns.
+By default, every claim that has a hospital stands for an admission.}
 }
 \value{
 A data frame with a row for each physician and period, ready to join, or to pass as
@@ -69,6 +71,7 @@ table(staff$rule)
 \seealso{
 Other claims: 
 \code{\link{assign_plurality}()},
+\code{\link{carenet_lazy}},
 \code{\link{select_cohort}()},
 \code{\link{simulate_claims}()},
 \code{\link{suppress_small_cells}()}

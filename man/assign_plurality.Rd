@@ -7,7 +7,7 @@
 assign_plurality(claims, from, to, period = NULL, value = NULL)
 }
 \arguments{
-\item{claims}{A data frame.}
+\item{claims}{A data frame, or a \link[=carenet_lazy]{lazy table}.}
 
 \item{from}{The column of those who are assigned, such as patients.}
 
@@ -53,6 +53,7 @@ assign_plurality(claims, from = patient, to = physician)
 \seealso{
 Other claims: 
 \code{\link{assign_hospitals}()},
+\code{\link{carenet_lazy}},
 \code{\link{select_cohort}()},
 \code{\link{simulate_claims}()},
 \code{\link{suppress_small_cells}()}

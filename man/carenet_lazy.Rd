@@ -13,7 +13,7 @@ one. \code{vignette("national", "carenet")} shows the whole workflow.
 
 The engine cuts the table into pieces of whole patients, and reduces each piece to its distinct
 rows of the columns that you name. R holds one reduced piece and the result so far. A piece has
-about 25 million claim lines, or \code{getOption("carenet.piece_rows")}.
+about 50 million claim lines, or \code{getOption("carenet.piece_rows")}.
 
 Each piece is one query, so with more memory, larger pieces are faster. Numeric ids are cut into
 ranges, which an index on them, or Parquet files sorted by them, can serve without a full scan.
@@ -65,6 +65,7 @@ Other claims:
 \code{\link{assign_hospitals}()},
 \code{\link{assign_plurality}()},
 \code{\link{select_cohort}()},
-\code{\link{simulate_claims}()}
+\code{\link{simulate_claims}()},
+\code{\link{suppress_small_cells}()}
 }
 \concept{claims}

@@ -19,7 +19,7 @@ project_network(
 )
 }
 \arguments{
-\item{claims}{A data frame.}
+\item{claims}{A data frame, or a \link[=carenet_lazy]{lazy table}.}
 
 \item{node}{The column of providers, such as physicians or hospitals.}
 

@@ -19,7 +19,7 @@ select_cohort(
 attrition(cohort)
 }
 \arguments{
-\item{claims}{A data frame.}
+\item{claims}{A data frame, or a \link[=carenet_lazy]{lazy table}.}
 
 \item{patient}{The column of patients.}
 
@@ -38,7 +38,8 @@ attrition(cohort)
 }
 \value{
 For \code{"claims"}, every claim of the cohort's patients, listed or not, in its original
-order. For \code{"patients"}, a row for each: the patient, \code{entry_date}, on which the rule was first
+order; of a lazy table, a lazy table in no set order.
+For \code{"patients"}, a row for each: the patient, \code{entry_date}, on which the rule was first
 met, and the number of \code{listed_claims}.
 
 \code{attrition()} gives a data frame of each \code{step}, the \code{patients} left after it, and the number
@@ -86,6 +87,7 @@ head(select_cohort(claims, patient, date, c(dx1, dx2), "428*", output = "patient
 Other claims: 
 \code{\link{assign_hospitals}()},
 \code{\link{assign_plurality}()},
+\code{\link{carenet_lazy}},
 \code{\link{simulate_claims}()},
 \code{\link{suppress_small_cells}()}
 }
