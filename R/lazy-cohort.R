@@ -7,9 +7,9 @@ screen_lazy <- function(claims, columns, code_list, any_origin, rule, call = cal
   source <- open_lazy(claims, columns, "patient", call)
   listed <- listed_test(source, columns$diagnosis, code_list, call)
   dates <- lazy_dates(source, columns$date, any_origin, call)
-  changes <- rlang::exprs(
-    carenet_listed = if_else(!!listed, 1L, 0L),
-    carenet_date = case_when(!!listed ~ !!rlang::sym(columns$date))
+  changes <- list(
+    carenet_listed = call("if_else", listed, 1L, 0L),
+    carenet_date = call("case_when", call("~", listed, rlang::sym(columns$date)))
   )
   on_piece <- function(rows, lines) {
     patients <- find_ids(rows[[columns$patient]], "patient", sorted = FALSE, call)
@@ -129,7 +129,7 @@ day_number <- function(name, dates) {
   days <- dates$days - min(dates$days)
   digits <- lapply(as.integer(2^(0:log2(max(days, 1)))), function(digit) {
     set <- is_among(name, take(dates$values, which(bitwAnd(days, digit) > 0)))
-    rlang::expr(if_else(!!set, !!digit, 0L))
+    call("if_else", set, digit, 0L)
   })
   Reduce(function(a, b) call("+", a, b), digits)
 }

@@ -57,7 +57,7 @@ check_lines <- function(read, total, call) {
   if (read != total) {
     abort_carenet(
       c(
-        "The engine delivered {big_number(read)} of {big_number(total)} rows, so there is no result.",
+        "The engine delivered {big_number(read)} of {big_number(total)} rows: there is no result.",
         i = "Either the connection broke, or the table changed while it was read."
       ),
       "engine",

@@ -57,7 +57,7 @@ cut_numbers <- function(source, count, call) {
 # Sets of the ids' last three characters, on which the spellings of one id agree. Where they may
 # not, as with a trailing tab or "1e+05", the rows are `strays`, which R hands to their pieces.
 cut_text <- function(source, count, call) {
-  ending <- rlang::expr(str_sub(str_trim(as.character(!!rlang::sym(source$by))), -3L))
+  ending <- call("str_sub", call("str_trim", as_text(source$by)[[1]]), -3L)
   keyed <- dplyr::mutate(source$table, carenet_ending = !!ending)
   counted <- count_lines(keyed, "carenet_ending", call)
   check_lines(sum(counted$lines), source$lines, call)

@@ -25,11 +25,13 @@ run <- function(file, node, route) {
     claims <- arrow::open_dataset(file)
   } else {
     database <- DBI::dbConnect(duckdb::duckdb(), config = list(threads = "2"))
-    DBI::dbExecute(database, paste("CREATE VIEW claims AS FROM", DBI::dbQuoteString(database, file)))
+    quoted <- DBI::dbQuoteString(database, file)
+    DBI::dbExecute(database, paste("CREATE VIEW claims AS FROM", quoted))
     claims <- dplyr::tbl(database, "claims")
   }
   join <- sprintf(
-    "WITH visits AS MATERIALIZED (SELECT patient, %s AS node, count(*) AS z FROM claims GROUP BY ALL)
+    "WITH visits AS MATERIALIZED
+       (SELECT patient, %s AS node, count(*) AS z FROM claims GROUP BY ALL)
      SELECT a.node AS from, b.node AS to, sum(sqrt(a.z * b.z)) AS weight
      FROM visits a JOIN visits b ON a.patient = b.patient AND a.node < b.node GROUP BY ALL", node
   )
@@ -38,7 +40,8 @@ run <- function(file, node, route) {
   } else {
     carenet::project_network(claims, !!node, "patient", weight = "geometric")
   })
-  peak <- as.numeric(gsub("[^0-9]", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)))
+  status <- readLines("/proc/self/status")
+  peak <- as.numeric(gsub("[^0-9]", "", grep("^VmHWM", status, value = TRUE)))
   edges <- as.data.frame(result)
   data.frame(
     node, route, seconds = time[["elapsed"]], `processor (s)` = sum(time[1:2]),

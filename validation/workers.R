@@ -6,7 +6,7 @@ options(carenet.progress = FALSE)
 
 generate <- function(clinics) {
   data <- data.frame(clinic = rep(seq_len(clinics), 10), x = rnorm(10 * clinics))
-  transform(data, y = rbinom(nrow(data), 1, plogis(x + rnorm(clinics)[clinic])))
+  cbind(data, y = rbinom(nrow(data), 1, plogis(data$x + rnorm(clinics)[data$clinic])))
 }
 model <- function(data) fit_mixed(y ~ x + (1 | clinic), data, binomial)
 set.seed(1)

@@ -94,7 +94,8 @@ engine_claims <- function(text = FALSE, patients = 150) {
 # `work` gives the same value and the same messages on both tables.
 expect_same_result <- function(work, lazy, claims, tolerance = NULL) {
   outcome <- function(table) {
-    with(testthat::evaluate_promise(work(table)), list(result, sort(messages)))
+    run <- testthat::evaluate_promise(work(table))
+    list(run$result, sort(run$messages))
   }
   testthat::expect_equal(outcome(lazy), outcome(claims), tolerance = tolerance)
 }

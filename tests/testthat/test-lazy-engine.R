@@ -82,7 +82,7 @@ test_that("rows that go missing between pieces give an error", {
     statement <- paste("DELETE FROM", dbplyr::remote_name(lazy), "WHERE patient = 150000")
     DBI::dbExecute(dbplyr::remote_con(lazy), statement)
   })
-  expect_error(project_network(lazy, physician, patient), "of [0-9,]+ rows, so there is no result")
+  expect_error(project_network(lazy, physician, patient), "of [0-9,]+ rows: there is no")
 })
 
 test_that("a SQLite column of numbers and text is refused, not read as zeros", {
