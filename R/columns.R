@@ -44,7 +44,10 @@ abort_selection <- function(selection, names, arg, cause, call) {
     "{.arg {arg}} must name one column, not {.val {asked}}.",
     i = if (length(similar) == 1) "Did you mean {.val {similar}}?",
     i = if (length(similar) > 1) "Several columns have that name.",
-    i = if (length(names) == 1) "The data have a single column. Check the file's separator."
+    i = if (length(names) == 1) "The data have a single column. Check the file's separator.",
+    i = if (any(grepl("^[.]{3}[0-9]+$", names))) {
+      "Some columns have no name. If the file has lines above its header, skip them."
+    }
   ), call = call)
 }
 

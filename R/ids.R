@@ -70,7 +70,7 @@ rows_with <- function(columns, values) {
 # `changed` says whether two labels may now be equal, or one missing.
 tidy_ids <- function(values, arg, call) {
   if (is.character(values)) {
-    untidy <- call_rust(rs_untidy_labels, x = values)
+    untidy <- untidy_labels(values)
     if (length(untidy) > 0) values[untidy] <- expand_exponents(tidy_text(values[untidy]), arg, call)
     return(list(ids = values, labels = values, changed = length(untidy) > 0))
   }
@@ -84,8 +84,15 @@ tidy_ids <- function(values, arg, call) {
   list(ids = values, labels = if (!natural) label_values(values), changed = !natural)
 }
 
+# The positions of the text that may not be an id's label yet.
+untidy_labels <- function(text) {
+  union(call_rust(rs_untidy_labels, x = text), which(endsWith(text, ".0")))
+}
+
 # R writes 100000 as "1e+05" and loses nothing. Spreadsheets write "1.23457E+09" and lose digits.
 expand_exponents <- function(text, arg, call) {
+  # pandas writes whole numbers so when their column has a gap.
+  text <- sub("^([1-9][0-9]*|0)[.]0$", "\\1", text)
   short <- grep("^[0-9]([.,][0-9]+)?[eE][+][0-9]+$", text)
   numbers <- suppressWarnings(as.double(text[short]))
   if (any(grepl("E", text[short], fixed = TRUE) | is.na(numbers) | numbers >= 1e15)) {

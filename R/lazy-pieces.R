@@ -62,7 +62,7 @@ cut_text <- function(source, count, call) {
   counted <- count_lines(keyed, "carenet_ending", call)
   check_lines(sum(counted$lines), source$lines, call)
   endings <- as.character(counted$rows$carenet_ending)
-  plain <- setdiff(order(endings, method = "radix"), call_rust(rs_untidy_labels, x = endings))
+  plain <- setdiff(order(endings, method = "radix"), untidy_labels(endings))
   sets <- unname(split(endings[plain], even_shares(counted$lines[plain], count)))
   if (length(sets) < 2) {
     return(list(tests = list(NULL)))

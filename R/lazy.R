@@ -1,4 +1,4 @@
-#' Claims in a database, Parquet files or Spark
+#' Claims in a database or in Parquet files
 #'
 #' [select_cohort()], [assign_plurality()], [assign_hospitals()] and [project_network()] take a
 #' dbplyr table or an Arrow data set wherever they take a data frame of claims, and give the same
@@ -35,8 +35,8 @@
 #' those ids, as it may hold the ids at which pieces are cut.
 #'
 #' @section Engines:
-#' SQLite, PostgreSQL, DuckDB, Arrow and Spark (through sparklyr) are tested. Only dplyr's common
-#' verbs are used, so other dbplyr back ends should work too.
+#' SQLite, PostgreSQL, DuckDB and Arrow are tested. Other dbplyr back ends, such as Spark through
+#' sparklyr, are not, though only dplyr's common verbs are used.
 #'
 #' @family claims
 #' @examplesIf rlang::is_installed(c("dbplyr", "RSQLite"))

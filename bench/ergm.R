@@ -24,7 +24,7 @@ compare_gwesp <- function(seed, occasional) {
   peer_error <- max(sqrt(diag(vcov(peer$value, sources = "estimation"))) / error)
   size <- max(100, ceiling(1 / peer_error^2))
   # Our error is measured, as the spread over seeds, and the time is their mean.
-  ours <- lapply(1:20, function(seed) {
+  ours <- lapply(1:16, function(seed) {
     timed(function() coef(fit_ergm(model(net), effective_size = size, seed = seed)), times = 1)
   })
   estimates <- sapply(ours, `[[`, "value")

@@ -1,4 +1,4 @@
-# Engines for the tests of lazy tables, and the checks that each must pass. validation/ uses them.
+# Engines for the tests of lazy tables, and the checks that each must pass.
 
 # A function that puts a data frame in the engine and gives it back as a lazy table.
 local_engine <- function(engine, frame = parent.frame()) {

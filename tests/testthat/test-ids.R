@@ -41,3 +41,8 @@ test_that("periods are in the order of time", {
   dates <- as.Date(c("2001-01-01", "1960-01-01"))
   expect_identical(encode_periods(dates)$ids, rev(dates))
 })
+
+test_that("a whole number written with a point is the same id", {
+  ids <- c("1234567891.0", "1234567891", "041.0", "1.50")
+  expect_identical(id_labels(ids), c("1234567891", "1234567891", "041.0", "1.50"))
+})
