@@ -2,7 +2,7 @@
 % Please edit documentation in R/lazy.R
 \name{carenet_lazy}
 \alias{carenet_lazy}
-\title{Claims in a database, Parquet files or Spark}
+\title{Claims in a database or in Parquet files}
 \description{
 \code{\link[=select_cohort]{select_cohort()}}, \code{\link[=assign_plurality]{assign_plurality()}}, \code{\link[=assign_hospitals]{assign_hospitals()}} and \code{\link[=project_network]{project_network()}} take a
 dbplyr table or an Arrow data set wherever they take a data frame of claims, and give the same
@@ -46,8 +46,8 @@ those ids, as it may hold the ids at which pieces are cut.
 
 \section{Engines}{
 
-SQLite, PostgreSQL, DuckDB, Arrow and Spark (through sparklyr) are tested. Only dplyr's common
-verbs are used, so other dbplyr back ends should work too.
+SQLite, PostgreSQL, DuckDB and Arrow are tested. Other dbplyr back ends, such as Spark through
+sparklyr, are not, though only dplyr's common verbs are used.
 }
 
 \examples{
