@@ -93,6 +93,7 @@ engine_claims <- function(text = FALSE, patients = 150) {
 
 # `work` gives the same value and the same messages on both tables.
 expect_same_result <- function(work, lazy, claims, tolerance = NULL) {
+  withr::local_options(carenet.progress = FALSE)
   outcome <- function(table) {
     run <- testthat::evaluate_promise(work(table))
     list(run$result, sort(run$messages))
