@@ -84,7 +84,9 @@ lazy_claims_of <- function(claims, screen, columns, min_claims, min_gap, call = 
       call
     )
   }
-  dplyr::semi_join(claims, members, by = name)
+  # With a join or a semi-join, SQLite scans the members again for every line.
+  subquery <- dbplyr::sql(paste0("(", dbplyr::sql_render(members), ")"))
+  dplyr::filter(claims, !!call("%in%", rlang::sym(name), subquery))
 }
 
 keep_patients <- function(table, name, ids) {

@@ -3,7 +3,7 @@
 #' [select_cohort()], [assign_plurality()], [assign_hospitals()] and [project_network()] take a
 #' dbplyr table or an Arrow data set wherever they take a data frame of claims, and give the same
 #' result. They need the dplyr package, and only read: they create no table, not even a temporary
-#' one.
+#' one. `vignette("national", "carenet")` shows the whole workflow.
 #'
 #' @section Memory:
 #' The engine cuts the table into pieces of whole patients, and reduces each piece to its distinct

@@ -7,7 +7,7 @@
 \code{\link[=select_cohort]{select_cohort()}}, \code{\link[=assign_plurality]{assign_plurality()}}, \code{\link[=assign_hospitals]{assign_hospitals()}} and \code{\link[=project_network]{project_network()}} take a
 dbplyr table or an Arrow data set wherever they take a data frame of claims, and give the same
 result. They need the dplyr package, and only read: they create no table, not even a temporary
-one.
+one. \code{vignette("national", "carenet")} shows the whole workflow.
 }
 \section{Memory}{
 

@@ -38,7 +38,7 @@ if one is set, with the same result on any plan.
 \item{...}{Not used.}
 }
 \value{
-A matrix with a row for each parameter. Bootstrap fits that fail are counted in a warning.
+A matrix with a row for each parameter. A warning counts failed bootstrap fits.
 }
 \description{
 Confidence intervals for a mixed model

@@ -58,6 +58,7 @@ project_network(study$claims, node = hospital, by = patient, period = year)
 Other claims: 
 \code{\link{assign_hospitals}()},
 \code{\link{assign_plurality}()},
+\code{\link{carenet_lazy}},
 \code{\link{select_cohort}()},
 \code{\link{suppress_small_cells}()}
 }

@@ -88,6 +88,7 @@ suppress_small_cells(deaths, counts = died, total = n)
 Other claims: 
 \code{\link{assign_hospitals}()},
 \code{\link{assign_plurality}()},
+\code{\link{carenet_lazy}},
 \code{\link{select_cohort}()},
 \code{\link{simulate_claims}()}
 }
