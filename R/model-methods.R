@@ -125,8 +125,8 @@ coefficient_notes <- function(fit) {
     separation = if (separated > 0) {
       plain_text(
         "Separation: the outcome of {separated} row{?s} is predicted perfectly, so there is no
-         finite estimate for {.code {names[fit$separation$columns]}}. The other estimates come from the
-         remaining rows. Merge rare levels, drop the term, or use {.fn fit_bayes}."
+         finite estimate for {.code {names[fit$separation$columns]}}. The other estimates come
+         from the remaining rows. Merge rare levels, drop the term, or use {.fn fit_bayes}."
       )
     }
   )

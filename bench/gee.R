@@ -1,6 +1,8 @@
 # fit_gee() against geepack, gee, statsmodels and glm() with sandwich, on one thread; then its cost
 # as a cluster grows, and provider_volume() against data.table.
 # Usage: Rscript bench/gee.R [SEED]. CARENET_PYTHON names a Python that has statsmodels.
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
@@ -115,3 +117,4 @@ counts <- lapply(c(1, 50), function(scale) {
   )
 })
 print_table(do.call(rbind, counts))
+# nolint end

@@ -1,5 +1,7 @@
 # How the time and memory of `fit_mixed()` grow. Each fit has a process of its own, on two threads.
 # Usage: Rscript bench/mixed-scaling.R [tenfold | national]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 source("bench/harness.R")
 source("bench/mixed-models.R")
 parts <- commandArgs(trailingOnly = TRUE)
@@ -52,3 +54,4 @@ if ("national" %in% parts) {
     check.names = FALSE
   ))
 }
+# nolint end

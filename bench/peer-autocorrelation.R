@@ -1,5 +1,7 @@
 # The network autocorrelation model, against spatialreg's exact methods. One thread.
 # Usage: Rscript bench/peer-autocorrelation.R [case ...]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 source("bench/harness.R")
 source("bench/workloads.R")
 library(carenet)
@@ -52,3 +54,4 @@ results <- lapply(if (length(chosen) > 0) chosen else names(cases), function(nam
 })
 cat("spatialreg", format(packageVersion("spatialreg")), "\n")
 print_table(do.call(rbind, results))
+# nolint end

@@ -1,5 +1,7 @@
 # The main job at the study's size, by stage: five years of 20 million claims, 4,700 hospitals.
 # Usage: Rscript bench/peer-job.R [scale] [folder that keeps the inputs]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 source("bench/harness.R")
 source("bench/workloads.R")
 library(carenet)
@@ -48,3 +50,4 @@ writeLines(report)
 print(profile)
 cat(nrow(claims), "claims;", nrow(panel), "rows in the model\n")
 print_table(stages)
+# nolint end

@@ -1,5 +1,7 @@
 # Building the panel of the adoption model over five years, against sparse-Matrix code.
 # Usage: Rscript bench/peer-panel.R [threads] [folder that keeps the inputs]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 source("bench/harness.R")
 source("bench/workloads.R")
 library(carenet)
@@ -92,3 +94,4 @@ results <- lapply(projections, function(ties) {
 })
 cat("Matrix", format(packageVersion("Matrix")), "with", getOption("carenet.threads"), "thread(s)\n")
 print_table(do.call(rbind, results))
+# nolint end

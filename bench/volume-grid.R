@@ -1,6 +1,8 @@
 # compare_volume()'s 43 cells against the same cells in geepack and lme4, on two cores each. The
 # peers are handed the volumes, and lme4 its fastest optimiser and no Hessian.
 # Usage: Rscript bench/volume-grid.R [SEED] [SCALE]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
@@ -57,3 +59,4 @@ print_table(data.frame(
 difference <- abs(ours$laplace$value$estimate - theirs$value[1, ]) / cells$std_error
 largest <- tapply(difference, cells$estimator, max)
 print_table(data.frame(estimator = names(largest), largest_difference_in_se = as.vector(largest)))
+# nolint end

@@ -1,5 +1,7 @@
 # `fit_mixed()` against exact likelihoods: the medpar data, and the adoption workload.
 # Usage: Rscript validation/mixed-exact.R DATA, where DATA holds medpar.csv, from Hilbe's COUNT.
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 library(carenet)
 source("bench/harness.R")
 source("bench/workloads.R")
@@ -70,3 +72,4 @@ rows <- lapply(1:8, function(seed) {
   )
 })
 print_table(do.call(rbind, rows))
+# nolint end

@@ -1,5 +1,7 @@
 # The simulation of O'Malley et al. (2020): 41 values of the modification, two families.
 # Usage: Rscript validation/peer-simulation.R [data sets at each setting] [folder for the results]
+# The linter sees neither sourced names nor bare columns.
+# nolint start: object_usage_linter.
 source("bench/harness.R")
 library(carenet)
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -37,3 +39,4 @@ if (length(arguments) > 1) {
   picture <- plot(study, terms = c("peer_y", "peer_y:strength"))
   ggplot2::ggsave(file.path(arguments[2], "peer-simulation.png"), picture, width = 8, height = 6)
 }
+# nolint end
