@@ -41,7 +41,7 @@ pointwise_arguments <- function(
   dispersions = dispersion_draws(fit, draws)
 ) {
   values <- list(draws[, fit$names$b, drop = FALSE])
-  owners <- vapply(random_terms(fit$model), `[[`, "", "group")
+  owners <- term_groups(fit$model)
   groups <- list()
   for (name in unique(owners[vapply(used, any, NA)])) {
     group <- rows$groups[[name]]

@@ -39,9 +39,7 @@ posterior_predict.care_bayes <- function(
   ...
 ) {
   rlang::check_dots_empty()
-  if (!is.null(seed)) {
-    local_seed(resolve_seed(seed))
-  }
+  local_given_seed(seed)
   arguments <- prediction_arguments(object, newdata, re.form, allow.new.levels, ndraws, TRUE)
   outcomes <- pointwise_draws(arguments, "response")
   family <- object$family
@@ -96,9 +94,7 @@ posterior_linpred.care_bayes <- function(
 ) {
   rlang::check_dots_empty()
   check_flag(transform)
-  if (!is.null(seed)) {
-    local_seed(resolve_seed(seed))
-  }
+  local_given_seed(seed)
   arguments <- prediction_arguments(object, newdata, re.form, allow.new.levels, ndraws, TRUE)
   pointwise_draws(arguments, if (transform) "response" else "link")
 }

@@ -35,7 +35,7 @@ fixef.care_mixed <- function(object, add.dropped = FALSE, ...) { # nolint: objec
 #' @export
 ranef.care_mixed <- function(object, condVar = TRUE, ...) { # nolint: object_name_linter.
   model <- object$model
-  owners <- vapply(random_terms(model), `[[`, "", "group")
+  owners <- term_groups(model)
   tables <- Map(model$groups, names(model$groups), f = function(group, name) {
     terms <- object$random[owners == name]
     order <- level_order(group, model$frame)
@@ -194,7 +194,7 @@ variance_parameters <- function(fit) {
   table <- as.data.frame(VarCorr(fit))
   table <- table[!is.na(table$var1), ]
   is_sd <- is.na(table$var2)
-  groups <- vapply(random_terms(fit$model), `[[`, "", "group")[table$grp]
+  groups <- term_groups(fit$model)[table$grp]
   pairs <- paste0(table$var2, ".", table$var1)
   extras <- c("sigma", "rho", "nugget")[seq_along(fit$extras)]
   if (estimates_theta(fit$model)) {

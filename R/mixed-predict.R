@@ -110,7 +110,7 @@ prediction_rows <- function(
   if (is.null(newdata)) {
     return(model)
   }
-  by <- unique(vapply(random_terms(model), `[[`, "", "group")[vapply(used, any, NA)])
+  by <- unique(term_groups(model)[vapply(used, any, NA)])
   coded <- union(by, also)
   rows <- encode_rows(model, newdata, coded, if (all_slopes) names(model$groups) else by, call)
   for (name in coded) {
@@ -197,7 +197,7 @@ predictor_variance <- function(fit, rows, used) {
     stack <- function(old, new) rbind(old, replace(new, !is.finite(new), 0))
     masks <- split(
       used,
-      factor(vapply(random_terms(model), `[[`, "", "group"), names(model$groups))
+      factor(term_groups(model), names(model$groups))
     )
     model$groups <- Map(
       model$groups,

@@ -41,9 +41,7 @@ simulate.care_mixed <- function(
     }
     rows$weights <- rep_len(plain_amounts(weights, "weights"), nrow(newdata))
   }
-  if (!is.null(seed)) {
-    local_seed(resolve_seed(seed))
-  }
+  local_given_seed(seed)
   draw <- outcome_sampler(object, rows, used)
   draws <- lapply(seq_len(nsim), function(index) as_outcome(draw(), model, rows))
   structure(

@@ -84,6 +84,9 @@ random_terms <- function(model) {
   rlang::set_names(terms, make.unique(vapply(terms, `[[`, "", "group")))
 }
 
+# The name of each random term's grouping.
+term_groups <- function(model) vapply(random_terms(model), `[[`, "", "group")
+
 check_groups <- function(groups, call) {
   columns <- lapply(groups, effect_names)
   effects <- sum(lengths(columns) * vapply(groups, `[[`, 0L, "count"))

@@ -91,7 +91,7 @@ step_predictor <- function(model, parameters, table, rows) {
 
 # Adds effects for the levels that the fit has not seen.
 with_new_levels <- function(parameters, model, draw) {
-  groups <- vapply(random_terms(model$fit$model), `[[`, "", "group")
+  groups <- term_groups(model$fit$model)
   for (k in seq_along(groups)) {
     known <- parameters$effects[[k]]
     count <- max(0, model$codes[[groups[k]]] - nrow(known), na.rm = TRUE)

@@ -41,9 +41,7 @@ simulate_admissions <- function(
   check_number(sd[1], min = 0)
   check_number(sd[2], min = 0)
   check_number(correlation, min = -1, max = 1)
-  if (!is.null(seed)) {
-    local_seed(resolve_seed(seed))
-  }
+  local_given_seed(seed)
 
   countries <- c(SWE = 1, DNK = 1.41, PRT = 1.88, SVN = 1.07, ESP = 1.38)
   ages <- c("40-49" = 1, "50-59" = 1.7, "60-69" = 2.63, "70-80" = 4.87)

@@ -80,7 +80,7 @@ term_loadings <- function(model, subgroups, index) {
 # Each of these gives `variance` and `vpc`: matrices of the estimate and its limits for `wanted`.
 posterior_variation <- function(fit, subgroups, wanted, level) {
   draws <- draws_matrix(fit, fit$main)
-  owners <- vapply(random_terms(fit$model), `[[`, "", "group")
+  owners <- term_groups(fit$model)
   term_variance <- function(z, names) {
     scaled <- draws[, names$sd, drop = FALSE] * rep(z, each = nrow(draws))
     pairs <- which(lower.tri(diag(length(z))), arr.ind = TRUE)
@@ -106,7 +106,7 @@ posterior_variation <- function(fit, subgroups, wanted, level) {
 }
 
 profile_variation <- function(fit, subgroups, wanted, level, call = caller_env()) {
-  owners <- vapply(random_terms(fit$model), `[[`, "", "group")
+  owners <- term_groups(fit$model)
   dispersion <- if (is_gaussian(fit$family)) fit$extras[1] else 1 / (fit$family$theta %||% Inf)
   parts <- Map(wanted$subgroup, wanted$group, f = function(index, group) {
     z <- term_loadings(fit$model, subgroups, index)

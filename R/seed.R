@@ -7,6 +7,11 @@ local_seed <- function(seed, frame = caller_env()) {
   set.seed(seed, kind = "L'Ecuyer-CMRG", normal.kind = "Inversion", sample.kind = "Rejection")
 }
 
+# For a `seed` argument: NULL leaves R's generator as it stands.
+local_given_seed <- function(seed, frame = caller_env()) {
+  if (!is.null(seed)) local_seed(resolve_seed(seed, frame), frame)
+}
+
 defer <- function(action, frame) {
   do.call(on.exit, list(as.call(list(action)), add = TRUE, after = FALSE), envir = frame)
 }

@@ -30,7 +30,7 @@ simulate_clinics <- function(clinics = 100, systems = ceiling(clinics / 6), pati
   check_number(patients, min = 1, max = floor(2e7 / clinics))
   check_number(effect)
   check_number(confounding)
-  if (!is.null(seed)) local_seed(resolve_seed(seed))
+  local_given_seed(seed)
 
   survey <- simulate_survey(clinics)
   score <- suppressMessages(component_score(survey$items, tidyselect::everything()))

@@ -29,7 +29,7 @@ simulate_diffusion <- function(network, years = 2007:2011, seed = NULL) {
   check_network(network)
   check_years(years)
   if (min(period_sizes(network)) < 2) abort_carenet("{.arg network} must have two nodes or more.")
-  if (!is.null(seed)) local_seed(resolve_seed(seed))
+  local_given_seed(seed)
   years <- network$periods %||% years
   served <- rep_len(seq_along(network$matrices), length(years))
   coded <- code_ids(network$nodes$node, "network")

@@ -44,7 +44,7 @@ simulate_peer_effects <- function(modification = 0, family = c("gaussian", "bino
   error_variance <- error_variance %||% if (binary) 0 else 2
   check_number(error_variance, min = 0)
   check_flag(correlated_first)
-  if (!is.null(seed)) local_seed(resolve_seed(seed))
+  local_given_seed(seed)
 
   network <- bernoulli_network(nodes, density)
   ties <- matrix_slots(network$matrices[[1]])
